@@ -1,0 +1,261 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The interface for applications. It exists in every build, so that a program
+ * links either way. */
+
+#include "config.h"
+
+#include <gst/surface/gstsurfacecuda.h>
+#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/gstsurfaceinput.h>
+#include <gst/surface/gstsurfacememory.h>
+
+#ifdef HAVE_CUDA
+
+#include "gstsurfacecudadevice.h"
+
+typedef struct
+{
+  GstSurfaceDevice *device;
+  CUstream stream;
+  GstBuffer *buffer;
+  GstSurfaceInput input;
+  GstSurfaceFrame frame;
+  GstSurfaceUse uses[GST_VIDEO_MAX_PLANES];
+} Mapping;
+
+static GstSurfaceDevice *
+get_current_device (GError **error)
+{
+  CUcontext context = NULL;
+
+  if (!gst_surface_cuda_load (error))
+    return NULL;
+
+  gst_surface_cu.CtxGetCurrent (&context);
+  if (!context) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "This thread has no current CUDA context; call cuCtxPushCurrent() or "
+        "cudaSetDevice() first");
+    return NULL;
+  }
+  return gst_surface_cuda_device_for_context (context, NULL, error);
+}
+
+static gboolean
+check_info (const GstVideoInfo *info, GError **error)
+{
+  if (info->width < 1 || info->height < 1 ||
+      info->width > GST_SURFACE_MAX_SIZE ||
+      info->height > GST_SURFACE_MAX_SIZE ||
+      GST_VIDEO_INFO_N_PLANES (info) == 0)
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "Frames are raw video of 1 to %d pixels a side, not %dx%d %s",
+        GST_SURFACE_MAX_SIZE, info->width, info->height,
+        GST_VIDEO_INFO_NAME (info));
+  return TRUE;
+}
+
+static gboolean
+read_planes (const GstSurfaceLayout *layout, const GstSurfaceCudaPlane *planes,
+    GstSurfaceAddress *addresses, GError **error)
+{
+  for (guint i = 0; i < layout->n_planes; i++) {
+    if (!planes[i].data)
+      return GST_SURFACE_FAIL (
+          error, STREAM, FORMAT, "Plane %u has no address", i);
+    if (planes[i].pitch < layout->planes[i].row_bytes ||
+        planes[i].pitch > G_MAXINT)
+      return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+          "Plane %u has a pitch of %zu, but its rows are %zu bytes", i,
+          planes[i].pitch, layout->planes[i].row_bytes);
+    addresses[i] = (GstSurfaceAddress){ planes[i].data, 0, planes[i].pitch };
+  }
+  return TRUE;
+}
+
+static gboolean
+wait_for_event (GstSurfaceDevice *device, CUevent event, GError **error)
+{
+  return !event ||
+      GST_SURFACE_DEVICE_GET_CLASS (device)->enqueue_wait (
+          device, GST_SURFACE_QUEUE_COMPUTE, event, error);
+}
+
+GstBuffer *
+gst_surface_cuda_buffer_wrap (const GstVideoInfo *info,
+    const GstSurfaceCudaPlane *planes, struct CUevent_st *ready,
+    GDestroyNotify release, gpointer user_data, GError **error)
+{
+  GstSurfaceAddress addresses[GST_VIDEO_MAX_PLANES];
+  g_autoptr (GstSurfaceDevice) device = NULL;
+  g_autoptr (GstSurface) surface = NULL;
+  GstSurfaceLayout layout;
+  GstBuffer *buffer;
+
+  g_return_val_if_fail (info && info->finfo && planes, NULL);
+
+  if (check_info (info, error)) {
+    /* The host copy, made only if somebody maps it, has GStreamer's layout. */
+    GstVideoInfo standard;
+
+    gst_video_info_set_format (
+        &standard, GST_VIDEO_INFO_FORMAT (info), info->width, info->height);
+    gst_surface_layout_init (&layout, &standard);
+    if (read_planes (&layout, planes, addresses, error))
+      device = get_current_device (error);
+  }
+  if (!device || !wait_for_event (device, ready, error)) {
+    if (release)
+      release (user_data);
+    return NULL;
+  }
+
+  surface = gst_surface_cuda_wrap (
+      &(GstSurfaceParams){
+          .device = device,
+          .layout = &layout,
+          .device_planes = addresses,
+          .release = release,
+          .release_data = user_data,
+      },
+      error);
+  if (!surface)
+    return NULL;
+
+  buffer = gst_surface_buffer_new (surface, NULL);
+  GST_MINI_OBJECT_FLAG_SET (
+      gst_buffer_peek_memory (buffer, 0), GST_MEMORY_FLAG_READONLY);
+  return buffer;
+}
+
+static void
+mapping_free (Mapping *self)
+{
+  gst_surface_frame_close (&self->frame);
+  gst_surface_input_clear (&self->input);
+  gst_clear_buffer (&self->buffer);
+  gst_clear_object (&self->device);
+  g_free (self);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Mapping, mapping_free)
+
+static gboolean
+check_writable (const Mapping *self, GError **error)
+{
+  for (guint i = 0; i < self->frame.layout.n_planes; i++) {
+    GstSurface *surface = self->frame.planes[i].surface;
+
+    if (!surface || gst_surface_get_device (surface) != self->device)
+      return GST_SURFACE_FAIL (error, RESOURCE, WRITE,
+          "Only a frame in the current CUDA context can be mapped for writing");
+  }
+  return TRUE;
+}
+
+gboolean
+gst_surface_cuda_buffer_map (GstBuffer *buffer, const GstVideoInfo *info,
+    GstMapFlags flags, struct CUstream_st *stream, GstSurfaceCudaMap *map,
+    GError **error)
+{
+  GstSurfaceAddress addresses[GST_VIDEO_MAX_PLANES];
+  gboolean writes = (flags & GST_MAP_WRITE) != 0;
+  g_autoptr (Mapping) self = NULL;
+
+  g_return_val_if_fail (
+      GST_IS_BUFFER (buffer) && info && info->finfo && map, FALSE);
+
+  *map = (GstSurfaceCudaMap){ 0 };
+  if (writes &&
+      !(gst_buffer_is_writable (buffer) &&
+          gst_buffer_is_all_memory_writable (buffer)))
+    return GST_SURFACE_FAIL (error, RESOURCE, WRITE,
+        "The buffer or its memory is shared or read-only, so it cannot be "
+        "mapped for writing");
+  if (!check_info (info, error))
+    return FALSE;
+
+  self = g_new0 (Mapping, 1);
+  self->stream = stream;
+  self->buffer = gst_buffer_ref (buffer);
+  self->input.info = *info;
+  self->device = get_current_device (error);
+  if (!self->device ||
+      !gst_surface_frame_open (&self->frame, buffer, info, 0,
+          writes ? GST_MAP_READWRITE : GST_MAP_READ, error) ||
+      (writes && !check_writable (self, error)) ||
+      !gst_surface_input_stage (&self->input, &self->frame,
+          GST_SURFACE_ALL_PLANES, self->device, error))
+    return FALSE;
+
+  for (guint i = 0; i < self->frame.layout.n_planes; i++)
+    self->uses[i] = (GstSurfaceUse){ &self->frame.planes[i],
+      GST_SURFACE_ACCESS_EXPORT |
+          (writes ? GST_SURFACE_ACCESS_READWRITE : GST_SURFACE_ACCESS_READ) };
+  if (!gst_surface_cuda_stream_begin (self->device, stream, self->uses,
+          self->frame.layout.n_planes, addresses, error))
+    return FALSE;
+
+  map->n_planes = self->frame.layout.n_planes;
+  for (guint i = 0; i < map->n_planes; i++)
+    map->planes[i] = (GstSurfaceCudaPlane){
+      (guint8 *) addresses[i].base + addresses[i].offset, addresses[i].pitch
+    };
+  map->priv = g_steal_pointer (&self);
+  return TRUE;
+}
+
+void
+gst_surface_cuda_buffer_unmap (GstSurfaceCudaMap *map)
+{
+  g_autoptr (Mapping) self = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_return_if_fail (map && map->priv);
+
+  self = g_steal_pointer (&map->priv);
+  if (gst_surface_cuda_stream_end (
+          self->device, self->stream, self->uses, map->n_planes, &error) &&
+      self->frame.imported && (self->uses[0].access & GST_SURFACE_ACCESS_WRITE))
+    gst_surface_frame_publish (&self->frame, &error);
+  if (error)
+    GST_ERROR ("%s", error->message);
+}
+
+#else
+
+static gboolean
+fail_without_cuda (GError **error)
+{
+  return GST_SURFACE_FAIL (error, RESOURCE, NOT_FOUND,
+      "This build has no cuda backend; install the CUDA toolkit and build "
+      "again");
+}
+
+GstBuffer *
+gst_surface_cuda_buffer_wrap (const GstVideoInfo *info,
+    const GstSurfaceCudaPlane *planes, struct CUevent_st *ready,
+    GDestroyNotify release, gpointer user_data, GError **error)
+{
+  fail_without_cuda (error);
+  if (release)
+    release (user_data);
+  return NULL;
+}
+
+gboolean
+gst_surface_cuda_buffer_map (GstBuffer *buffer, const GstVideoInfo *info,
+    GstMapFlags flags, struct CUstream_st *stream, GstSurfaceCudaMap *map,
+    GError **error)
+{
+  return fail_without_cuda (error);
+}
+
+void
+gst_surface_cuda_buffer_unmap (GstSurfaceCudaMap *map)
+{
+  g_return_if_reached ();
+}
+
+#endif

@@ -1,0 +1,500 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The OpenCL backend. Host and device copies are always separate, and move by
+ * explicit reads and writes: CL_MEM_USE_HOST_PTR is coherent without a map on
+ * PoCL but reads as zeros on NVIDIA, and this way both behave alike. */
+
+#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/gstsurfaceprogram.h>
+
+#include <CL/cl.h>
+
+#define GST_TYPE_SURFACE_OPENCL_DEVICE (gst_surface_opencl_device_get_type ())
+G_DECLARE_FINAL_TYPE (GstSurfaceOpenclDevice, gst_surface_opencl_device, GST,
+    SURFACE_OPENCL_DEVICE, GstSurfaceDevice)
+
+struct _GstSurfaceOpenclDevice
+{
+  GstSurfaceDevice parent;
+
+  cl_device_id id;
+  cl_context context;
+  cl_command_queue queues[GST_SURFACE_N_QUEUES];
+  GMutex launch_lock; /* a kernel's arguments are shared state */
+};
+
+G_DEFINE_TYPE (
+    GstSurfaceOpenclDevice, gst_surface_opencl_device, GST_TYPE_SURFACE_DEVICE);
+
+#define SELF(device) ((GstSurfaceOpenclDevice *) (device))
+
+static gboolean
+check (cl_int result, const gchar *action, GError **error)
+{
+  switch (result) {
+    case CL_SUCCESS:
+      return TRUE;
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CL_INVALID_BUFFER_SIZE:
+      return GST_SURFACE_FAIL (error, RESOURCE, NO_SPACE_LEFT,
+          "OpenCL could not %s: out of device memory; use smaller frames or "
+          "shorter queues, or free some GPU memory",
+          action);
+    case CL_OUT_OF_HOST_MEMORY:
+      return GST_SURFACE_FAIL (error, RESOURCE, NO_SPACE_LEFT,
+          "OpenCL could not %s: out of host memory", action);
+    case CL_OUT_OF_RESOURCES:
+      return GST_SURFACE_FAIL (error, LIBRARY, FAILED,
+          "OpenCL could not %s: out of device memory or other resources, or a "
+          "kernel made a bad access",
+          action);
+    case CL_INVALID_WORK_GROUP_SIZE:
+      return GST_SURFACE_FAIL (error, LIBRARY, FAILED,
+          "OpenCL could not %s: the device's work groups are too small; use "
+          "backend=cpu",
+          action);
+    default:
+      return GST_SURFACE_FAIL (error, LIBRARY, FAILED,
+          "OpenCL could not %s: error %d", action, result);
+  }
+}
+
+static gpointer
+opencl_alloc (GstSurfaceDevice *device, gsize size, GError **error)
+{
+  g_autofree gchar *action = g_strdup_printf ("allocate %zu bytes", size);
+  cl_int result;
+  cl_mem memory = clCreateBuffer (
+      SELF (device)->context, CL_MEM_READ_WRITE, size, NULL, &result);
+
+  return check (result, action, error) ? memory : NULL;
+}
+
+static void
+opencl_free (GstSurfaceDevice *device, gpointer memory)
+{
+  clReleaseMemObject (memory);
+}
+
+/* OpenCL has no call for pinned memory; GPU drivers pin this kind of buffer. It
+ * is only ever used through its mapping. */
+static gboolean
+opencl_alloc_pinned (
+    GstSurfaceDevice *device, gsize size, GstSurfacePinned *pinned)
+{
+  GstSurfaceOpenclDevice *self = SELF (device);
+
+  pinned->handle = device->is_gpu ?
+      clCreateBuffer (self->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+          size, NULL, NULL) :
+      NULL;
+  if (!pinned->handle)
+    return FALSE;
+
+  pinned->data = clEnqueueMapBuffer (self->queues[GST_SURFACE_QUEUE_FOREIGN],
+      pinned->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL,
+      NULL, NULL);
+  if (!pinned->data)
+    clReleaseMemObject (pinned->handle);
+  return pinned->data != NULL;
+}
+
+static void
+opencl_free_pinned (GstSurfaceDevice *device, const GstSurfacePinned *pinned)
+{
+  cl_command_queue queue = SELF (device)->queues[GST_SURFACE_QUEUE_FOREIGN];
+
+  clEnqueueUnmapMemObject (queue, pinned->handle, pinned->data, 0, NULL, NULL);
+  clFinish (queue);
+  clReleaseMemObject (pinned->handle);
+}
+
+static cl_int
+copy_block (cl_command_queue handle, GstSurfaceQueue queue,
+    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize size)
+{
+  if (queue == GST_SURFACE_QUEUE_UPLOAD)
+    return clEnqueueWriteBuffer (handle, dst->base, CL_FALSE, dst->offset, size,
+        (guint8 *) src->base + src->offset, 0, NULL, NULL);
+  if (queue == GST_SURFACE_QUEUE_DOWNLOAD)
+    return clEnqueueReadBuffer (handle, src->base, CL_FALSE, src->offset, size,
+        (guint8 *) dst->base + dst->offset, 0, NULL, NULL);
+  return clEnqueueCopyBuffer (handle, src->base, dst->base, src->offset,
+      dst->offset, size, 0, NULL, NULL);
+}
+
+static cl_int
+copy_rows (cl_command_queue handle, GstSurfaceQueue queue,
+    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
+    guint rows)
+{
+  const size_t region[] = { row_bytes, rows, 1 }, zero[] = { 0, 0, 0 };
+  const size_t to[] = { dst->offset % dst->pitch, dst->offset / dst->pitch, 0 };
+  const size_t from[] = { src->offset % src->pitch, src->offset / src->pitch,
+    0 };
+
+  if (queue == GST_SURFACE_QUEUE_UPLOAD)
+    return clEnqueueWriteBufferRect (handle, dst->base, CL_FALSE, to, zero,
+        region, dst->pitch, 0, src->pitch, 0,
+        (guint8 *) src->base + src->offset, 0, NULL, NULL);
+  if (queue == GST_SURFACE_QUEUE_DOWNLOAD)
+    return clEnqueueReadBufferRect (handle, src->base, CL_FALSE, from, zero,
+        region, src->pitch, 0, dst->pitch, 0,
+        (guint8 *) dst->base + dst->offset, 0, NULL, NULL);
+  return clEnqueueCopyBufferRect (handle, src->base, dst->base, from, to,
+      region, src->pitch, 0, dst->pitch, 0, 0, NULL, NULL);
+}
+
+static gboolean
+opencl_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
+    guint rows, GError **error)
+{
+  cl_command_queue handle = SELF (device)->queues[queue];
+  gboolean is_block = rows == 1 ||
+      (src->pitch == row_bytes && dst->pitch == row_bytes);
+
+  return check (is_block ?
+          copy_block (handle, queue, dst, src, row_bytes * rows) :
+          copy_rows (handle, queue, dst, src, row_bytes, rows),
+      "copy a plane", error);
+}
+
+static cl_int
+set_arguments (const GstSurfaceDispatch *dispatch)
+{
+  cl_kernel kernel = dispatch->function;
+  cl_int result = CL_SUCCESS;
+  cl_uint index = 0;
+
+  for (guint i = 0; i < dispatch->n_planes && result == CL_SUCCESS; i++) {
+    cl_mem memory = dispatch->planes[i].base;
+    cl_ulong offset = dispatch->planes[i].offset;
+    cl_int pitch = (cl_int) dispatch->planes[i].pitch;
+
+    result = clSetKernelArg (kernel, index++, sizeof (cl_mem), &memory);
+    if (result == CL_SUCCESS)
+      result = clSetKernelArg (kernel, index++, sizeof offset, &offset);
+    if (result == CL_SUCCESS)
+      result = clSetKernelArg (kernel, index++, sizeof pitch, &pitch);
+  }
+
+  if (result == CL_SUCCESS && dispatch->params_size > 0)
+    result = clSetKernelArg (
+        kernel, index, dispatch->params_size, dispatch->params);
+  return result;
+}
+
+static gboolean
+opencl_launch (GstSurfaceDevice *device, const GstSurfaceDispatch *dispatch,
+    GError **error)
+{
+  GstSurfaceOpenclDevice *self = SELF (device);
+  const size_t group[] = { dispatch->kernel->group[0],
+    dispatch->kernel->group[1] };
+  size_t grid[] = { dispatch->grid[0], dispatch->grid[1] };
+  cl_int result;
+
+  for (guint i = 0; i < 2 && group[0] > 0; i++)
+    grid[i] = (grid[i] + group[i] - 1) / group[i] * group[i];
+
+  g_mutex_lock (&self->launch_lock);
+  result = set_arguments (dispatch);
+  if (result == CL_SUCCESS)
+    result = clEnqueueNDRangeKernel (self->queues[GST_SURFACE_QUEUE_COMPUTE],
+        dispatch->function, 2, NULL, grid, group[0] > 0 ? group : NULL, 0, NULL,
+        NULL);
+  g_mutex_unlock (&self->launch_lock);
+
+  return check (result, "launch a kernel", error);
+}
+
+static gboolean
+opencl_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
+    gsize row_bytes, guint rows, guint16 pattern, GError **error)
+{
+  /* OpenCL's own fill knows no pitch. */
+  static const SurfaceCode code = {
+    .opencl_source =
+        "__kernel void fill (__global uchar *data, ulong offset, int pitch, "
+        "uint pattern) {\n"
+        "  size_t x = get_global_id (0), y = get_global_id (1);\n"
+        "  data[offset + y * pitch + x] = pattern >> (x & 1) * 8;\n"
+        "}\n",
+  };
+  static const SurfaceKernel kernel = { .code = &code, .name = "fill" };
+  cl_uint value = pattern;
+  cl_uchar low = pattern & 0xff;
+  GstSurfaceDispatch dispatch = {
+    .kernel = &kernel,
+    .planes = dst,
+    .n_planes = 1,
+    .params = &value,
+    .params_size = sizeof value,
+    .grid = { row_bytes, rows },
+  };
+  GstSurfaceProgram *program;
+
+  if (dst->pitch == row_bytes && low == pattern >> 8)
+    return check (
+        clEnqueueFillBuffer (SELF (device)->queues[GST_SURFACE_QUEUE_COMPUTE],
+            dst->base, &low, 1, dst->offset, row_bytes * rows, 0, NULL, NULL),
+        "fill a plane", error);
+
+  program = gst_surface_device_get_program (device, &code, error);
+  if (program)
+    dispatch.function = gst_surface_program_get_function (
+        program, kernel.name, error);
+  return dispatch.function && opencl_launch (device, &dispatch, error);
+}
+
+static gboolean
+opencl_record_event (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    gpointer *event, GError **error)
+{
+  cl_command_queue handle = SELF (device)->queues[queue];
+
+  if (*event)
+    clReleaseEvent (g_steal_pointer (event));
+
+  /* Another queue may wait for an event only after a flush. */
+  return check (
+             clEnqueueMarkerWithWaitList (handle, 0, NULL, (cl_event *) event),
+             "record an event", error) &&
+      check (clFlush (handle), "start its work", error);
+}
+
+static gboolean
+opencl_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    gpointer event, GError **error)
+{
+  return check (clEnqueueBarrierWithWaitList (
+                    SELF (device)->queues[queue], 1, (cl_event *) &event, NULL),
+      "order two queues", error);
+}
+
+static gboolean
+opencl_wait_event (GstSurfaceDevice *device, gpointer event, GError **error)
+{
+  return check (
+      clWaitForEvents (1, (cl_event *) &event), "finish its work", error);
+}
+
+static gboolean
+opencl_event_is_done (GstSurfaceDevice *device, gpointer event)
+{
+  cl_int status = CL_QUEUED;
+
+  clGetEventInfo (
+      event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+  return status == CL_COMPLETE;
+}
+
+static void
+opencl_free_event (GstSurfaceDevice *device, gpointer event)
+{
+  clReleaseEvent (event);
+}
+
+static gchar *
+get_build_log (GstSurfaceOpenclDevice *self, cl_program program)
+{
+  g_autofree gchar *log = NULL;
+  size_t size = 0;
+
+  clGetProgramBuildInfo (
+      program, self->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  log = g_malloc0 (size + 1);
+  clGetProgramBuildInfo (
+      program, self->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  return g_utf8_make_valid (g_strstrip (log), -1);
+}
+
+static gpointer
+opencl_load_module (
+    GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
+{
+  GstSurfaceOpenclDevice *self = SELF (device);
+  const gchar *source = code->opencl_source;
+  cl_program program;
+  cl_int result;
+
+  g_return_val_if_fail (source != NULL, NULL);
+
+  program = clCreateProgramWithSource (
+      self->context, 1, &source, NULL, &result);
+  if (!check (result, "read the kernels", error))
+    return NULL;
+
+  result = clBuildProgram (program, 1, &self->id, "", NULL, NULL);
+  if (result == CL_SUCCESS)
+    return program;
+
+  if (result == CL_BUILD_PROGRAM_FAILURE) {
+    g_autofree gchar *log = get_build_log (self, program);
+
+    g_set_error_literal (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        *log ? log : "The OpenCL compiler failed without a message");
+  } else {
+    check (result, "compile the kernels", error);
+  }
+  clReleaseProgram (program);
+  return NULL;
+}
+
+static void
+opencl_free_module (GstSurfaceDevice *device, gpointer module)
+{
+  clReleaseProgram (module);
+}
+
+static gpointer
+opencl_get_function (GstSurfaceDevice *device, gpointer module,
+    const gchar *name, GError **error)
+{
+  g_autofree gchar *action = g_strdup_printf ("find the kernel %s", name);
+  cl_int result;
+  cl_kernel kernel = clCreateKernel (module, name, &result);
+
+  return check (result, action, error) ? kernel : NULL;
+}
+
+static void
+opencl_free_function (GstSurfaceDevice *device, gpointer function)
+{
+  clReleaseKernel (function);
+}
+
+static void
+gst_surface_opencl_device_finalize (GObject *object)
+{
+  GstSurfaceOpenclDevice *self = SELF (object);
+
+  for (guint i = 0; i < GST_SURFACE_N_QUEUES && self->queues[i]; i++) {
+    clFinish (self->queues[i]);
+    clReleaseCommandQueue (self->queues[i]);
+  }
+  if (self->context)
+    clReleaseContext (self->context);
+  g_mutex_clear (&self->launch_lock);
+
+  G_OBJECT_CLASS (gst_surface_opencl_device_parent_class)->finalize (object);
+}
+
+static void
+gst_surface_opencl_device_class_init (GstSurfaceOpenclDeviceClass *klass)
+{
+  GstSurfaceDeviceClass *device_class = &klass->parent_class;
+
+  G_OBJECT_CLASS (klass)->finalize = gst_surface_opencl_device_finalize;
+  device_class->launch = opencl_launch;
+  device_class->alloc = opencl_alloc;
+  device_class->free = opencl_free;
+  device_class->alloc_pinned = opencl_alloc_pinned;
+  device_class->free_pinned = opencl_free_pinned;
+  device_class->copy = opencl_copy;
+  device_class->fill = opencl_fill;
+  device_class->record_event = opencl_record_event;
+  device_class->enqueue_wait = opencl_enqueue_wait;
+  device_class->wait_event = opencl_wait_event;
+  device_class->event_is_done = opencl_event_is_done;
+  device_class->free_event = opencl_free_event;
+  device_class->load_module = opencl_load_module;
+  device_class->free_module = opencl_free_module;
+  device_class->get_function = opencl_get_function;
+  device_class->free_function = opencl_free_function;
+}
+
+static void
+gst_surface_opencl_device_init (GstSurfaceOpenclDevice *self)
+{
+  self->parent.backend = GST_SURFACE_BACKEND_OPENCL;
+  self->parent.pitch_align = 128;
+  g_mutex_init (&self->launch_lock);
+}
+
+static gboolean
+is_gpu (cl_device_id id)
+{
+  cl_device_type type = 0;
+
+  clGetDeviceInfo (id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  return (type & CL_DEVICE_TYPE_GPU) != 0;
+}
+
+/* The devices of all platforms, in the order that device-id numbers them. It is
+ * made once, as some drivers crash when two threads first ask at once. */
+static gpointer
+list_devices (gpointer data)
+{
+  GArray *devices = g_array_new (FALSE, FALSE, sizeof (cl_device_id));
+  cl_platform_id platforms[16];
+  cl_uint n_platforms = 0;
+
+  clGetPlatformIDs (G_N_ELEMENTS (platforms), platforms, &n_platforms);
+  for (guint i = 0; i < MIN (n_platforms, G_N_ELEMENTS (platforms)); i++) {
+    cl_device_id ids[64];
+    cl_uint count;
+
+    if (clGetDeviceIDs (platforms[i], CL_DEVICE_TYPE_ALL, G_N_ELEMENTS (ids),
+            ids, &count) == CL_SUCCESS)
+      g_array_append_vals (devices, ids, MIN (count, G_N_ELEMENTS (ids)));
+  }
+  return devices;
+}
+
+static GOnce devices_once = G_ONCE_INIT;
+
+static GstSurfaceDevice *
+create_device (gpointer index, GError **error)
+{
+  GstSurfaceOpenclDevice *self = g_object_new (
+      GST_TYPE_SURFACE_OPENCL_DEVICE, NULL);
+  GArray *devices = devices_once.retval;
+  gchar name[256] = "";
+  cl_int result;
+
+  self->parent.index = GPOINTER_TO_INT (index);
+  self->id = g_array_index (devices, cl_device_id, self->parent.index);
+  self->parent.is_gpu = is_gpu (self->id);
+  clGetDeviceInfo (self->id, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+  self->parent.description = g_strdup_printf ("%s (OpenCL)", name);
+
+  self->context = clCreateContext (NULL, 1, &self->id, NULL, NULL, &result);
+  for (guint i = 0; i < GST_SURFACE_N_QUEUES && result == CL_SUCCESS; i++)
+    self->queues[i] = clCreateCommandQueue (
+        self->context, self->id, 0, &result);
+  if (check (result, "open the device", error))
+    return &self->parent;
+
+  gst_object_unref (gst_object_ref_sink (self));
+  return NULL;
+}
+
+GstSurfaceDevice *
+gst_surface_opencl_device_open (gint index, GError **error)
+{
+  GArray *devices = g_once (&devices_once, list_devices, NULL);
+
+  if (devices->len == 0) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "The opencl backend found no device; install your GPU's OpenCL driver, "
+        "or pocl-opencl-icd to use the CPU");
+    return NULL;
+  }
+  if (index >= (gint) devices->len) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "There is no opencl device with device-id %d; this machine has %u, "
+        "numbered from 0",
+        index, devices->len);
+    return NULL;
+  }
+
+  for (guint i = 0; index < 0 && i < devices->len; i++) {
+    if (is_gpu (g_array_index (devices, cl_device_id, i)))
+      index = (gint) i;
+  }
+  return gst_surface_device_lookup (GST_TYPE_SURFACE_OPENCL_DEVICE,
+      GINT_TO_POINTER (MAX (index, 0)), create_device, error);
+}

@@ -1,0 +1,5 @@
+subdir('surface')
+subdir('upload')
+subdir('gray16')
+subdir('planes')
+subdir('kernel')

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A surface: one frame's storage, with a copy on the host, one on its device,
+ * or both. It knows which copies of each plane are current, moves planes when
+ * they are asked for, and orders every access against the work in flight.
+ * Each copy is allocated when it is first needed.
+ *
+ * A reference keeps the allocation alive, not the pixels: to stop a pool from
+ * reusing a frame, hold its GstBuffer. */
+
+#pragma once
+
+#include "gstsurfacelayout.h"
+#include "gstsurfacetimeline.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstSurface GstSurface;
+
+typedef enum
+{
+  GST_SURFACE_ACCESS_READ = 1 << 0,
+  /* Without READ: the old pixels are not wanted, and all of the surface's
+   * plane will be written. */
+  GST_SURFACE_ACCESS_WRITE = 1 << 1,
+  GST_SURFACE_ACCESS_READWRITE = GST_SURFACE_ACCESS_READ |
+      GST_SURFACE_ACCESS_WRITE,
+  /* Code that is not ours gets the address, so nothing remembered about the
+   * contents can be trusted afterwards. */
+  GST_SURFACE_ACCESS_EXPORT = 1 << 2,
+} GstSurfaceAccess;
+
+typedef struct
+{
+  GstSurfaceDevice *device;
+  const GstSurfaceLayout *layout; /* of the host copy */
+
+  /* Optional: zeroed storage for the host copy, layout->size bytes. */
+  gpointer host;
+  /* Optional: device memory that holds the pixels, one address a plane.
+   * Otherwise the device copy has the same layout as the host's. */
+  const GstSurfaceAddress *device_planes;
+  /* Called, from any thread, once the surface is gone and no work that uses
+   * that storage is in flight. */
+  GDestroyNotify release;
+  gpointer release_data;
+} GstSurfaceParams;
+
+GstSurface *gst_surface_new (const GstSurfaceParams *params);
+
+/* @size zeroed bytes, as a single row. */
+GstSurface *gst_surface_new_linear (GstSurfaceDevice *device, gsize size);
+
+GstSurface *gst_surface_ref (GstSurface *surface);
+void gst_surface_unref (GstSurface *surface);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstSurface, gst_surface_unref)
+
+GstSurfaceDevice *gst_surface_get_device (GstSurface *surface);
+const GstSurfaceLayout *gst_surface_get_layout (GstSurface *surface);
+
+/* The release_data of a surface that was made with @release, else NULL: how a
+ * maker recognises its own surfaces. */
+gpointer gst_surface_get_release_data (
+    GstSurface *surface, GDestroyNotify release);
+
+/* Whether using @plane on the device needs no upload. */
+gboolean gst_surface_is_on_device (GstSurface *surface, guint plane);
+
+/* Makes the planes in the bit mask @planes ready for @access by the host,
+ * waiting if need be, and returns the start of the host copy. */
+guint8 *gst_surface_access_host (
+    GstSurface *surface, guint planes, GstSurfaceAccess access, GError **error);
+
+/* Makes @plane ready for @access by work enqueued next on the compute queue.
+ * That work's fence must then go to gst_surface_add_fence(). */
+gboolean gst_surface_access_device (GstSurface *surface, guint plane,
+    GstSurfaceAccess access, GstSurfaceAddress *address, GError **error);
+void gst_surface_add_fence (
+    GstSurface *surface, GstSurfaceAccess access, const GstSurfaceFence *fence);
+
+/* Declares that @plane is the two bytes of @pattern repeated, low byte first.
+ * A copy is filled when it is next used, unless it still holds the pattern. */
+void gst_surface_set_constant (
+    GstSurface *surface, guint plane, guint16 pattern);
+
+/* The producer has enqueued its last write. Starts the download now if the
+ * surface's previous frame was read by the host. */
+gboolean gst_surface_publish (GstSurface *surface, GError **error);
+
+/* Starts uploading @plane, unless the device has it or works on the host. */
+gboolean gst_surface_prefetch (
+    GstSurface *surface, guint plane, GError **error);
+
+/* Before a new frame is written: zeroes the bytes between the rows, if somebody
+ * else could have written there. */
+gboolean gst_surface_clear_padding (GstSurface *surface, GError **error);
+
+/* The frame is no longer wanted; constant planes are remembered. */
+void gst_surface_recycle (GstSurface *surface);
+
+/* Totals for the process, with which tests and benchmarks see what moved. */
+typedef struct
+{
+  gsize allocations; /* of host and device copies */
+  gsize live_bytes;
+  gsize uploaded_bytes, downloaded_bytes, filled_bytes;
+} GstSurfaceCounters;
+
+void gst_surface_get_counters (GstSurfaceCounters *counters);
+
+G_END_DECLS

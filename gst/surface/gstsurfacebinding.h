@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* An element's tie to a device: the common properties, the choice of device,
+ * and its sharing through GstContext. Any element can embed one. */
+
+#pragma once
+
+#include "gstsurfacedevice.h"
+
+G_BEGIN_DECLS
+
+/* A context whose "device" field is a GstSurfaceDevice. */
+#define GST_SURFACE_DEVICE_CONTEXT_TYPE "gst.surface.device"
+GstContext *gst_surface_device_context_new (GstSurfaceDevice *device);
+
+/* An element's own properties start at GST_SURFACE_PROP_LAST. */
+enum
+{
+  GST_SURFACE_PROP_BACKEND = 1,
+  GST_SURFACE_PROP_DEVICE_ID,
+  GST_SURFACE_PROP_ACTIVE_BACKEND,
+  GST_SURFACE_PROP_PITCH_ALIGN,
+  GST_SURFACE_PROP_LAST
+};
+
+typedef struct
+{
+  GstElement *element;
+
+  /* How backend=auto chooses; the element sets these after init. */
+  gboolean cheap; /* the work costs less than a transfer: go where frames are */
+  gboolean any_opencl; /* an OpenCL device will do even if it is no GPU */
+  /* Optional: says why a device is of no use to the element. */
+  gboolean (*accept) (
+      GstElement *element, GstSurfaceDevice *device, GError **error);
+
+  /* Written under the element's object lock. The device changes only in state
+   * changes and in gst_surface_binding_follow(). */
+  GstSurfaceBackend backend;
+  gint device_id;
+  guint pitch_align;
+  GstSurfaceDevice *device;
+} GstSurfaceBinding;
+
+void gst_surface_binding_install_properties (
+    GObjectClass *klass, gboolean allocates);
+
+/* These return FALSE for a property that is not theirs. */
+gboolean gst_surface_binding_set_property (
+    GstSurfaceBinding *binding, guint id, const GValue *value);
+gboolean gst_surface_binding_get_property (
+    GstSurfaceBinding *binding, guint id, GValue *value);
+
+void gst_surface_binding_init (GstSurfaceBinding *binding, GstElement *element);
+
+/* The element's change_state: chains up to @parent_class, and has a device from
+ * before READY to PAUSED until after PAUSED to READY, or posts an error. */
+GstStateChangeReturn gst_surface_binding_change_state (
+    GstSurfaceBinding *binding, GstElementClass *parent_class,
+    GstStateChange transition);
+
+/* Answers a context query on any pad; FALSE for every other query. */
+gboolean gst_surface_binding_query (
+    GstSurfaceBinding *binding, GstQuery *query);
+
+/* A reference to the device, or NULL, for use outside the streaming thread. */
+GstSurfaceDevice *gst_surface_binding_get_device (GstSurfaceBinding *binding);
+
+/* Moves to the device where a frame is (NULL for the host), if the properties
+ * allow and that saves a transfer. Returns TRUE if the device changed. */
+gboolean gst_surface_binding_follow (
+    GstSurfaceBinding *binding, GstSurfaceDevice *device);
+
+/* A CUDA device that the properties allow, shared with the neighbours if they
+ * have one, or NULL: for a cheap element whose peer takes only CUDA memory. */
+GstSurfaceDevice *gst_surface_binding_find_cuda (GstSurfaceBinding *binding);
+
+G_END_DECLS

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The planes of any video buffer, checked and found: in surfaces, in
+ * GStreamer's CUDA memory or in ordinary memory. */
+
+#pragma once
+
+#include "gstsurface.h"
+
+G_BEGIN_DECLS
+
+/* Rows of bytes, in a surface or else at @data. */
+typedef struct
+{
+  GstSurface *surface;
+  guint index; /* which plane of the surface */
+  gsize x; /* where in that plane, in bytes */
+  guint y;
+
+  guint8 *data;
+
+  gsize pitch; /* on the host */
+  gsize row_bytes;
+  guint rows;
+} GstSurfacePlane;
+
+/* All of plane @index of @surface, which it does not reference. */
+GstSurfacePlane gst_surface_get_plane (GstSurface *surface, guint index);
+
+typedef struct
+{
+  GstBuffer *buffer; /* borrowed */
+  GstSurfaceLayout layout; /* in the buffer */
+  GstSurfacePlane planes[GST_VIDEO_MAX_PLANES];
+
+  /*< private >*/
+  GstSurface *imported; /* around CUDA memory */
+  GstBuffer *staged;
+  GstMapInfo maps[GST_VIDEO_MAX_PLANES];
+} GstSurfaceFrame;
+
+/* Moves no pixels. @pitch is for a buffer without a video meta; 0 if not known.
+ * A zeroed frame, and one that failed to open, may be closed. */
+gboolean gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
+    const GstVideoInfo *info, guint pitch, GstMapFlags flags, GError **error);
+
+/* Call after enqueueing the last write to an output frame. */
+gboolean gst_surface_frame_publish (GstSurfaceFrame *frame, GError **error);
+
+/* Work on the frame may still be in flight: its memory outlives that. */
+void gst_surface_frame_close (GstSurfaceFrame *frame);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstSurfaceFrame, gst_surface_frame_close)
+
+/* Read-only memory that starts at plane @index of an input frame, and keeps its
+ * buffer alive. No pixel moves. NULL if the memory cannot be mapped again. */
+GstMemory *gst_surface_frame_view_plane (
+    const GstSurfaceFrame *frame, guint index, GstElement *owner);
+
+/* The device, other than the CPU, that has the pixels of @buffer, or NULL. */
+GstSurfaceDevice *gst_surface_buffer_find_device (GstBuffer *buffer);
+
+G_END_DECLS

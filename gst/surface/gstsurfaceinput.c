@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstsurfaceinput.h"
+#include "gstsurfaceerror.h"
+#include "gstsurfacememory.h"
+#include "gstsurfacepool.h"
+#include "gstsurfaceprivate.h"
+#include "gstsurfacework.h"
+
+#define GST_CAT_DEFAULT gst_surface_debug_category ()
+
+static void
+drop_staging (GstSurfaceInput *self)
+{
+  if (self->staging)
+    gst_buffer_pool_set_active (self->staging, FALSE);
+  gst_clear_object (&self->staging);
+}
+
+gboolean
+gst_surface_input_set_caps (GstSurfaceInput *self, GstCaps *caps)
+{
+  GstVideoInfo info;
+
+  if (!gst_video_info_from_caps (&info, caps))
+    return FALSE;
+
+  if (!self->info.finfo || !gst_video_info_is_equal (&info, &self->info))
+    gst_surface_input_clear (self);
+  self->info = info;
+  return TRUE;
+}
+
+void
+gst_surface_input_clear (GstSurfaceInput *self)
+{
+  drop_staging (self);
+  self->warned = FALSE;
+}
+
+gboolean
+gst_surface_input_propose (
+    GstSurfaceInput *self, GstSurfaceBinding *binding, GstQuery *query)
+{
+  g_autoptr (GstSurfaceDevice) device = gst_surface_binding_get_device (
+      binding);
+
+  /* A source that pads its rows without saying so has its own buffers. */
+  if (!device || self->pitch > 0) {
+    gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+    return TRUE;
+  }
+  return gst_surface_pool_propose (
+      &(GstSurfacePoolParams){ .device = device, .owner = binding->element },
+      gst_surface_device_is_host (device) ? 0 : GST_SURFACE_PIPELINE_DEPTH,
+      query);
+}
+
+gboolean
+gst_surface_input_open (GstSurfaceInput *self, GstElement *element,
+    GstBuffer *buffer, GstSurfaceFrame *frame, GError **error)
+{
+  const GstSurfaceLayout *layout = &frame->layout;
+  gsize size = gst_buffer_get_size (buffer);
+
+  if (!gst_surface_frame_open (
+          frame, buffer, &self->info, self->pitch, GST_MAP_READ, error))
+    return FALSE;
+
+  if (!self->warned && size >= layout->size + layout->planes[0].pitch) {
+    self->warned = TRUE;
+    GST_ELEMENT_WARNING (element, STREAM, FORMAT,
+        ("The buffer has %zu bytes, but a %ux%u %s frame needs only %zu. If "
+         "the picture is sheared its rows are padded: give their pitch with "
+         "input-pitch or rawvideoparse",
+            size, layout->width, layout->height,
+            GST_VIDEO_INFO_NAME (&self->info), layout->size),
+        (NULL));
+  }
+  return TRUE;
+}
+
+static gboolean
+acquire_staging (GstSurfaceInput *self, GstSurfaceDevice *device,
+    GstBuffer **buffer, GError **error)
+{
+  if (self->staging &&
+      gst_surface_pool_get_device (GST_SURFACE_POOL (self->staging)) != device)
+    drop_staging (self);
+
+  if (!self->staging) {
+    g_autoptr (GstCaps) caps = gst_video_info_to_caps (&self->info);
+    GstStructure *config;
+
+    self->staging = gst_surface_pool_new (
+        &(GstSurfacePoolParams){ .device = device });
+    config = gst_buffer_pool_get_config (self->staging);
+    gst_buffer_pool_config_set_params (
+        config, caps, 0, GST_SURFACE_PIPELINE_DEPTH, 0);
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+    if (gst_buffer_pool_set_config (self->staging, config))
+      gst_buffer_pool_set_active (self->staging, TRUE);
+  }
+
+  if (gst_buffer_pool_acquire_buffer (self->staging, buffer, NULL) !=
+      GST_FLOW_OK)
+    return GST_SURFACE_FAIL (error, RESOURCE, FAILED,
+        "Could not get a surface to upload the frame through");
+  return TRUE;
+}
+
+gboolean
+gst_surface_input_stage (GstSurfaceInput *self, GstSurfaceFrame *frame,
+    guint planes, GstSurfaceDevice *device, GError **error)
+{
+  if (gst_surface_device_is_host (device))
+    return TRUE;
+
+  for (guint i = 0; i < frame->layout.n_planes; i++) {
+    GstSurfacePlane *plane = &frame->planes[i];
+    GstSurfacePlane staged;
+
+    if (!(planes & (1u << i)) ||
+        (plane->surface && gst_surface_get_device (plane->surface) == device))
+      continue;
+
+    if (!frame->staged &&
+        !acquire_staging (self, device, &frame->staged, error))
+      return FALSE;
+
+    staged = gst_surface_get_plane (
+        gst_surface_memory_peek (
+            gst_buffer_peek_memory (frame->staged, 0), NULL),
+        i);
+    if (!gst_surface_plane_copy (&staged, plane, error))
+      return FALSE;
+    *plane = staged;
+  }
+  return TRUE;
+}

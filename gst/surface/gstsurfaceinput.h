@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What an element keeps for a sink pad: it opens frames, and brings those that
+ * live elsewhere to the element's device. */
+
+#pragma once
+
+#include "gstsurfacebinding.h"
+#include "gstsurfaceframe.h"
+
+G_BEGIN_DECLS
+
+/* Zero it to begin with. */
+typedef struct
+{
+  GstVideoInfo info;
+  guint pitch; /* of buffers without a video meta; 0 if not known */
+
+  /*< private >*/
+  gboolean warned;
+  GstBufferPool *staging;
+} GstSurfaceInput;
+
+gboolean gst_surface_input_set_caps (GstSurfaceInput *input, GstCaps *caps);
+void gst_surface_input_clear (GstSurfaceInput *input);
+
+/* Answers upstream's allocation query with video meta and a pool on the
+ * binding's device. */
+gboolean gst_surface_input_propose (
+    GstSurfaceInput *input, GstSurfaceBinding *binding, GstQuery *query);
+
+/* Opens @buffer for reading. Posts one warning from @element if buffers are
+ * longer than their caps explain. */
+gboolean gst_surface_input_open (GstSurfaceInput *input, GstElement *element,
+    GstBuffer *buffer, GstSurfaceFrame *frame, GError **error);
+
+/* Makes the planes of @frame in the bit mask @planes usable by work on
+ * @device, copying those that are not through pinned memory. */
+gboolean gst_surface_input_stage (GstSurfaceInput *input,
+    GstSurfaceFrame *frame, guint planes, GstSurfaceDevice *device,
+    GError **error);
+
+#define GST_SURFACE_ALL_PLANES ((1u << GST_VIDEO_MAX_PLANES) - 1)
+
+G_END_DECLS

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Where the bytes of a frame lie. All stride arithmetic is here. */
+
+#pragma once
+
+#include <gst/video/video.h>
+
+G_BEGIN_DECLS
+
+/* The most pixels a side. */
+#define GST_SURFACE_MAX_SIZE 16384
+
+typedef struct
+{
+  gsize offset;
+  gsize pitch;
+  gsize row_bytes;
+  guint rows;
+} GstSurfacePlaneLayout;
+
+typedef struct
+{
+  GstVideoFormat format;
+  guint width, height;
+  guint n_planes;
+  GstSurfacePlaneLayout planes[GST_VIDEO_MAX_PLANES];
+  gsize size;
+} GstSurfaceLayout;
+
+typedef struct
+{
+  guint pitch_align; /* pitches are multiples of this; 0 or 1 is tight */
+  gboolean one_pitch; /* all planes share the widest pitch */
+  GstVideoAlignment padding;
+} GstSurfaceLayoutRules;
+
+/* The strides and offsets of @info: what a buffer without a meta has. */
+void gst_surface_layout_init (
+    GstSurfaceLayout *layout, const GstVideoInfo *info);
+
+/* Planes one after the other, by @rules; NULL packs them tightly. */
+void gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
+    const GstVideoInfo *info, const GstSurfaceLayoutRules *rules);
+
+/* One row of @size bytes, for a kernel's tables and state. */
+void gst_surface_layout_init_linear (GstSurfaceLayout *layout, gsize size);
+
+/* The layout of the @info frame in @buffer, from its video and crop metas or
+ * else from its size and @pitch (0 if not known). Fails unless every row lies
+ * inside the buffer. Without a meta, layout->size is the size expected. */
+gboolean gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
+    const GstVideoInfo *info, GstBuffer *buffer, guint pitch, GError **error);
+
+/* Whether the crop meta of @buffer selects the @info frame from a larger one,
+ * and so is applied by gst_surface_layout_init_from_buffer(). */
+gboolean gst_surface_layout_applies_crop (
+    const GstVideoInfo *info, GstBuffer *buffer);
+
+/* Whether every row of every plane lies in the same place. */
+gboolean gst_surface_layout_is_equal (
+    const GstSurfaceLayout *a, const GstSurfaceLayout *b);
+
+gboolean gst_surface_layout_has_padding (const GstSurfaceLayout *layout);
+
+GstVideoMeta *gst_surface_layout_add_meta (
+    const GstSurfaceLayout *layout, GstBuffer *buffer);
+
+/* Finds the plane of @layout that contains all of @area, and the byte column
+ * and row at which @area starts in it. */
+gboolean gst_surface_layout_locate (const GstSurfaceLayout *layout,
+    const GstSurfacePlaneLayout *area, guint *plane, gsize *x, guint *y);
+
+/* Bytes from the first pixel to the end of the last. */
+static inline gsize
+gst_surface_plane_layout_extent (const GstSurfacePlaneLayout *plane)
+{
+  return plane->pitch * (plane->rows - 1) + plane->row_bytes;
+}
+
+G_END_DECLS

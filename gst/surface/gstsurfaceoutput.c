@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstsurfaceoutput.h"
+#include "gstsurfacecaps.h"
+#include "gstsurfaceerror.h"
+#include "gstsurfaceinterop.h"
+#include "gstsurfacememory.h"
+#include "gstsurfacepool.h"
+#include "gstsurfaceprivate.h"
+
+#define GST_CAT_DEFAULT gst_surface_debug_category ()
+
+/* Downstream states padding in its pool's configuration, or in the parameters
+ * of the video meta. */
+static gboolean
+find_padding (GstBufferPool *offered, const GstStructure *meta_params,
+    GstVideoAlignment *padding)
+{
+  gboolean found = FALSE;
+
+  gst_video_alignment_reset (padding);
+  if (offered) {
+    g_autoptr (GstStructure) config = gst_buffer_pool_get_config (offered);
+
+    found = gst_buffer_pool_config_has_option (
+                config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT) &&
+        gst_buffer_pool_config_get_video_alignment (config, padding);
+  }
+
+  if (meta_params) {
+    found |= gst_structure_get_uint (
+        meta_params, "padding-top", &padding->padding_top);
+    found |= gst_structure_get_uint (
+        meta_params, "padding-bottom", &padding->padding_bottom);
+    found |= gst_structure_get_uint (
+        meta_params, "padding-left", &padding->padding_left);
+    found |= gst_structure_get_uint (
+        meta_params, "padding-right", &padding->padding_right);
+    for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++) {
+      gchar name[] = "stride-align0";
+
+      name[sizeof name - 2] = (gchar) ('0' + i);
+      found |= gst_structure_get_uint (
+          meta_params, name, &padding->stride_align[i]);
+    }
+  }
+  return found;
+}
+
+static GstBufferPool *
+choose_pool (GstSurfaceOutput *self, GstSurfaceBinding *binding,
+    GstSurfaceDevice *device, GstBufferPool *offered)
+{
+  GstBufferPool *pool;
+
+  /* An active pool is an earlier negotiation's, and cannot be configured. */
+  if (offered && gst_buffer_pool_is_active (offered))
+    offered = NULL;
+
+  if (self->cuda_memory)
+    return gst_surface_interop_get () ?
+        gst_surface_interop_get ()->get_pool (device, offered) :
+        NULL;
+
+  /* The CPU can write into any device's pinned memory, which saves a copy. */
+  if (offered && GST_IS_SURFACE_POOL (offered) &&
+      (gst_surface_device_is_host (device) ||
+          gst_surface_pool_get_device (GST_SURFACE_POOL (offered)) == device))
+    pool = gst_object_ref (offered);
+  else
+    pool = gst_surface_pool_new (
+        &(GstSurfacePoolParams){ .device = device, .owner = binding->element });
+
+  GST_OBJECT_LOCK (binding->element);
+  if (binding->pitch_align)
+    gst_surface_pool_set_pitch_align (
+        GST_SURFACE_POOL (pool), binding->pitch_align);
+  GST_OBJECT_UNLOCK (binding->element);
+  return pool;
+}
+
+static void
+replace_pool (GstSurfaceOutput *self, GstBufferPool *pool)
+{
+  GstBufferPool *old;
+
+  g_mutex_lock (&self->lock);
+  old = self->pool;
+  self->pool = pool ? gst_object_ref (pool) : NULL;
+  if (pool && self->flushing)
+    gst_buffer_pool_set_flushing (pool, TRUE);
+  g_mutex_unlock (&self->lock);
+
+  if (old) {
+    gst_buffer_pool_set_active (old, FALSE);
+    gst_object_unref (old);
+  }
+}
+
+gboolean
+gst_surface_output_decide (GstSurfaceOutput *self, GstSurfaceBinding *binding,
+    GstQuery *query, GError **error)
+{
+  g_autoptr (GstSurfaceDevice) device = gst_surface_binding_get_device (
+      binding);
+  g_autoptr (GstBufferPool) offered = NULL;
+  g_autoptr (GstBufferPool) pool = NULL;
+  const GstStructure *meta_params = NULL;
+  guint index, size, min = 0, max = 0;
+  GstVideoAlignment padding;
+  GstStructure *config;
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!device || !caps || !gst_video_info_from_caps (&self->info, caps))
+    return GST_SURFACE_FAIL (error, CORE, NEGOTIATION,
+        "Cannot allocate frames without a device and video caps");
+
+  self->cuda_memory = gst_surface_caps_has_cuda_memory (caps);
+  self->video_meta = gst_query_find_allocation_meta (
+      query, GST_VIDEO_META_API_TYPE, &index);
+  if (self->video_meta)
+    gst_query_parse_nth_allocation_meta (query, index, &meta_params);
+  if (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (query, 0, &offered, NULL, &min, &max);
+
+  /* Ours come on top of those that downstream keeps. */
+  min += gst_surface_device_is_host (device) ? 1 : GST_SURFACE_PIPELINE_DEPTH;
+  if (max > 0)
+    min = MIN (min, max);
+
+  pool = choose_pool (self, binding, device, offered);
+  if (!pool)
+    return GST_SURFACE_FAIL (error, CORE, NEGOTIATION,
+        "Downstream takes only memory:CUDAMemory, which needs the cuda backend "
+        "and GStreamer's CUDA library");
+
+  config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_set_params (config, caps, self->info.size, min, max);
+  if (self->video_meta || self->cuda_memory)
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (self->cuda_memory)
+    gst_surface_interop_get ()->configure_pool (pool, config);
+  self->padded = self->video_meta && !self->cuda_memory &&
+      find_padding (offered, meta_params, &padding);
+  if (self->padded) {
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
+    gst_buffer_pool_config_set_video_alignment (config, &padding);
+  }
+  if (!gst_buffer_pool_set_config (pool, config) ||
+      !gst_buffer_pool_set_active (pool, TRUE))
+    return GST_SURFACE_FAIL (error, RESOURCE, NO_SPACE_LEFT,
+        "Could not allocate %u frames of %dx%d %s on %s", min, self->info.width,
+        self->info.height, GST_VIDEO_INFO_NAME (&self->info),
+        device->description);
+
+  config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_get_params (config, NULL, &size, NULL, NULL);
+  gst_structure_free (config);
+  GST_DEBUG_OBJECT (binding->element,
+      "using %" GST_PTR_FORMAT ", %u to %u buffers of %u bytes", pool, min, max,
+      size);
+
+  if (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_set_nth_allocation_pool (query, 0, pool, size, min, max);
+  else
+    gst_query_add_allocation_pool (query, pool, size, min, max);
+  replace_pool (self, pool);
+  return TRUE;
+}
+
+gboolean
+gst_surface_output_negotiate (GstSurfaceOutput *self,
+    GstSurfaceBinding *binding, GstPad *pad, GstCaps *caps, GError **error)
+{
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+
+  if (!gst_pad_peer_query (pad, query))
+    GST_DEBUG_OBJECT (pad, "the peer has no allocation wishes");
+  return gst_surface_output_decide (self, binding, query, error);
+}
+
+GstFlowReturn
+gst_surface_output_acquire (GstSurfaceOutput *self, GstBuffer **buffer)
+{
+  return self->pool ?
+      gst_buffer_pool_acquire_buffer (self->pool, buffer, NULL) :
+      GST_FLOW_NOT_NEGOTIATED;
+}
+
+void
+gst_surface_output_set_flushing (GstSurfaceOutput *self, gboolean flushing)
+{
+  g_mutex_lock (&self->lock);
+  self->flushing = flushing;
+  if (self->pool)
+    gst_buffer_pool_set_flushing (self->pool, flushing);
+  g_mutex_unlock (&self->lock);
+}
+
+gboolean
+gst_surface_output_accepts (
+    const GstSurfaceOutput *self, const GstSurfaceLayout *layout)
+{
+  GstSurfaceLayout standard;
+
+  if (self->cuda_memory || self->padded)
+    return FALSE;
+  if (self->video_meta)
+    return TRUE;
+
+  gst_surface_layout_init (&standard, &self->info);
+  return gst_surface_layout_is_equal (layout, &standard) &&
+      layout->size == standard.size && !gst_surface_layout_has_padding (layout);
+}
+
+GstBuffer *
+gst_surface_output_share (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
+{
+  GstBuffer *buffer;
+
+  if (frame->staged)
+    return NULL;
+  if (self->cuda_memory)
+    return frame->imported ?
+        gst_buffer_ref (frame->buffer) :
+        gst_surface_interop_get ()->export(frame, &self->info);
+
+  if (frame->imported) {
+    if (!gst_surface_output_accepts (
+            self, gst_surface_get_layout (frame->imported)))
+      return NULL;
+    buffer = gst_surface_buffer_new (frame->imported, NULL);
+    GST_MINI_OBJECT_FLAG_SET (
+        gst_buffer_peek_memory (buffer, 0), GST_MEMORY_FLAG_READONLY);
+    return buffer;
+  }
+
+  /* Without a meta of its own, only the default layout is understood. */
+  if (!gst_buffer_get_video_meta (frame->buffer) &&
+      frame->layout.size != self->info.size)
+    return NULL;
+  if (gst_buffer_get_video_crop_meta (frame->buffer) ||
+      !gst_surface_output_accepts (self, &frame->layout))
+    return NULL;
+  return gst_buffer_ref (frame->buffer);
+}
+
+void
+gst_surface_output_clear (GstSurfaceOutput *self)
+{
+  replace_pool (self, NULL);
+  gst_surface_output_set_flushing (self, FALSE);
+}

@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstsurfacework.h"
+#include "gstsurfaceprivate.h"
+
+/* Writing only part of a surface's plane has to keep the rest. */
+static GstSurfaceAccess
+effective_access (const GstSurfacePlane *plane, GstSurfaceAccess access)
+{
+  const GstSurfacePlaneLayout *whole =
+      &gst_surface_get_layout (plane->surface)->planes[plane->index];
+
+  if (plane->row_bytes == whole->row_bytes && plane->rows == whole->rows)
+    return access;
+  return access | GST_SURFACE_ACCESS_READ;
+}
+
+guint8 *
+gst_surface_plane_access_host (
+    const GstSurfacePlane *plane, GstSurfaceAccess access, GError **error)
+{
+  guint8 *data;
+
+  if (!plane->surface)
+    return plane->data;
+
+  data = gst_surface_access_host (plane->surface, 1u << plane->index,
+      effective_access (plane, access), error);
+  if (!data)
+    return NULL;
+  return data +
+      gst_surface_get_layout (plane->surface)->planes[plane->index].offset +
+      plane->y * plane->pitch + plane->x;
+}
+
+gboolean
+gst_surface_work_begin (GstSurfaceDevice *device, const GstSurfaceUse *uses,
+    guint n_uses, GstSurfaceAddress *addresses, GError **error)
+{
+  for (guint i = 0; i < n_uses; i++) {
+    const GstSurfacePlane *plane = uses[i].plane;
+    GstSurfaceAddress *address = &addresses[i];
+
+    *address = (GstSurfaceAddress){ NULL };
+    if (!plane)
+      continue;
+
+    if (gst_surface_device_is_host (device)) {
+      address->base = gst_surface_plane_access_host (
+          plane, uses[i].access, error);
+      address->pitch = plane->pitch;
+      if (!address->base)
+        return FALSE;
+    } else {
+      g_assert (
+          plane->surface && gst_surface_get_device (plane->surface) == device);
+      if (!gst_surface_access_device (plane->surface, plane->index,
+              effective_access (plane, uses[i].access), address, error))
+        return FALSE;
+      address->offset += plane->y * address->pitch + plane->x;
+    }
+  }
+  return TRUE;
+}
+
+gboolean
+gst_surface_work_end (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    const GstSurfaceUse *uses, guint n_uses, GError **error)
+{
+  GstSurfaceFence fence = { { 0 } };
+  gboolean ok;
+
+  if (gst_surface_device_is_host (device))
+    return TRUE;
+
+  ok = gst_surface_timeline_submit (device->timeline, queue, &fence, error);
+  for (guint i = 0; i < n_uses; i++) {
+    if (uses[i].plane)
+      gst_surface_add_fence (uses[i].plane->surface, uses[i].access, &fence);
+  }
+  return ok;
+}
+
+static gboolean
+find_function (GstSurfaceDevice *device, const GstSurfaceLaunch *launch,
+    gpointer *function, GError **error)
+{
+  GstSurfaceProgram *program = launch->program;
+
+  if (!GST_SURFACE_DEVICE_GET_CLASS (device)->load_module)
+    return TRUE;
+
+  if (!program)
+    program = gst_surface_device_get_program (
+        device, launch->kernel->code, error);
+  if (program)
+    *function = gst_surface_program_get_function (
+        program, launch->kernel->name, error);
+  return *function != NULL;
+}
+
+static guint
+choose_threads (const GstSurfaceLaunch *launch)
+{
+  gsize bytes = 0;
+
+  for (guint i = 0; i < launch->n_uses; i++) {
+    if (launch->uses[i].plane)
+      bytes += launch->uses[i].plane->row_bytes * launch->uses[i].plane->rows;
+  }
+  return gst_surface_cpu_choose_threads (bytes);
+}
+
+gboolean
+gst_surface_launch (
+    GstSurfaceDevice *device, const GstSurfaceLaunch *launch, GError **error)
+{
+  GstSurfaceAddress addresses[SURFACE_MAX_KERNEL_PLANES];
+  GstSurfaceDispatch dispatch = {
+    .kernel = launch->kernel,
+    .planes = addresses,
+    .n_planes = launch->n_uses,
+    .params = launch->params,
+    .params_size = launch->params_size,
+    .grid = { launch->grid[0], launch->grid[1] },
+    .n_threads = launch->n_threads ? launch->n_threads :
+                                     choose_threads (launch),
+  };
+
+  return find_function (device, launch, &dispatch.function, error) &&
+      gst_surface_work_begin (
+          device, launch->uses, launch->n_uses, addresses, error) &&
+      GST_SURFACE_DEVICE_GET_CLASS (device)->launch (
+          device, &dispatch, error) &&
+      gst_surface_work_end (device, GST_SURFACE_QUEUE_COMPUTE, launch->uses,
+          launch->n_uses, error);
+}
+
+gboolean
+gst_surface_plane_copy (
+    const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error)
+{
+  SurfacePlane from = { NULL, (ptrdiff_t) src->pitch },
+               to = { NULL, (ptrdiff_t) dst->pitch };
+
+  g_return_val_if_fail (
+      dst->row_bytes == src->row_bytes && dst->rows == src->rows, FALSE);
+
+  if (dst->surface && src->surface &&
+      gst_surface_get_device (dst->surface) ==
+          gst_surface_get_device (src->surface) &&
+      gst_surface_is_on_device (src->surface, src->index)) {
+    GstSurfaceDevice *device = gst_surface_get_device (dst->surface);
+    const GstSurfaceUse uses[] = { { dst, GST_SURFACE_ACCESS_WRITE },
+      { src, GST_SURFACE_ACCESS_READ } };
+    GstSurfaceAddress addresses[2];
+
+    return gst_surface_work_begin (device, uses, 2, addresses, error) &&
+        GST_SURFACE_DEVICE_GET_CLASS (device)->copy (device,
+            GST_SURFACE_QUEUE_COMPUTE, &addresses[0], &addresses[1],
+            dst->row_bytes, dst->rows, error) &&
+        gst_surface_work_end (
+            device, GST_SURFACE_QUEUE_COMPUTE, uses, 2, error);
+  }
+
+  from.data = gst_surface_plane_access_host (
+      src, GST_SURFACE_ACCESS_READ, error);
+  if (from.data)
+    to.data = gst_surface_plane_access_host (
+        dst, GST_SURFACE_ACCESS_WRITE, error);
+  if (!to.data)
+    return FALSE;
+
+  gst_surface_host_copy (&to, &from, dst->row_bytes, dst->rows);
+  return TRUE;
+}
+
+gboolean
+gst_surface_frame_copy (
+    const GstSurfaceFrame *dst, const GstSurfaceFrame *src, GError **error)
+{
+  for (guint i = 0; i < dst->layout.n_planes; i++) {
+    if (!gst_surface_plane_copy (&dst->planes[i], &src->planes[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_surface_plane_fill (
+    const GstSurfacePlane *plane, guint16 pattern, GError **error)
+{
+  guint8 *data;
+
+  if (plane->surface &&
+      effective_access (plane, GST_SURFACE_ACCESS_WRITE) ==
+          GST_SURFACE_ACCESS_WRITE) {
+    gst_surface_set_constant (plane->surface, plane->index, pattern);
+    return TRUE;
+  }
+
+  data = gst_surface_plane_access_host (plane, GST_SURFACE_ACCESS_WRITE, error);
+  if (data)
+    gst_surface_host_fill (
+        data, plane->pitch, plane->row_bytes, plane->rows, pattern);
+  return data != NULL;
+}

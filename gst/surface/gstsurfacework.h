@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Work on planes: kernels, copies, and calls into a backend's own API. Each is
+ * ordered against all other use of the planes, and none waits for a device.
+ *
+ * On a host device a plane may be anything. On another it must be in a surface
+ * of that device: see gst_surface_input_stage(). */
+
+#pragma once
+
+#include "gstsurfaceframe.h"
+#include "gstsurfaceprogram.h"
+
+G_BEGIN_DECLS
+
+/* A use with no plane passes the kernel a null pointer. */
+typedef struct
+{
+  const GstSurfacePlane *plane;
+  GstSurfaceAccess access;
+} GstSurfaceUse;
+
+typedef struct
+{
+  const SurfaceKernel *kernel;
+  GstSurfaceProgram *program; /* only for a kernel with no code of its own */
+  GstSurfaceUse uses[SURFACE_MAX_KERNEL_PLANES];
+  guint n_uses;
+  gconstpointer params;
+  gsize params_size;
+  /* Work items, rounded up to whole groups. CPU threads share out grid[1]. */
+  guint grid[2];
+  guint n_threads; /* on the CPU; 0 chooses by the size of the planes */
+} GstSurfaceLaunch;
+
+gboolean gst_surface_launch (
+    GstSurfaceDevice *device, const GstSurfaceLaunch *launch, GError **error);
+
+/* Copies between any two planes of one size: on the device if both are there,
+ * otherwise on the host. */
+gboolean gst_surface_plane_copy (
+    const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error);
+
+gboolean gst_surface_frame_copy (
+    const GstSurfaceFrame *dst, const GstSurfaceFrame *src, GError **error);
+
+/* Fills a plane with the two bytes of @pattern in turn, low byte first. Free
+ * for a recycled surface that still holds them. */
+gboolean gst_surface_plane_fill (
+    const GstSurfacePlane *plane, guint16 pattern, GError **error);
+
+/* The plane's first byte on the host, ready for @access. */
+guint8 *gst_surface_plane_access_host (
+    const GstSurfacePlane *plane, GstSurfaceAccess access, GError **error);
+
+/* Brackets work that the caller enqueues itself. After begin, the compute queue
+ * may use @addresses. End says on which queue that work is, and is due after
+ * every begin that succeeded. */
+gboolean gst_surface_work_begin (GstSurfaceDevice *device,
+    const GstSurfaceUse *uses, guint n_uses, GstSurfaceAddress *addresses,
+    GError **error);
+gboolean gst_surface_work_end (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    const GstSurfaceUse *uses, guint n_uses, GError **error);
+
+G_END_DECLS

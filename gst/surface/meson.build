@@ -1,0 +1,39 @@
+surface_sources = files(
+  'gstsurface.c',
+  'gstsurfacebinding.c',
+  'gstsurfacecaps.c',
+  'gstsurfacecpudevice.c',
+  'gstsurfacedevice.c',
+  'gstsurfacefilter.c',
+  'gstsurfaceframe.c',
+  'gstsurfacehost.c',
+  'gstsurfaceinput.c',
+  'gstsurfacelayout.c',
+  'gstsurfacememory.c',
+  'gstsurfacemetadata.c',
+  'gstsurfaceoutput.c',
+  'gstsurfacepool.c',
+  'gstsurfaceprogram.c',
+  'gstsurfacetimeline.c',
+  'gstsurfacework.c',
+)
+
+surface_deps = [gst_dep, gst_base_dep, gst_video_dep]
+
+surface_lib = shared_library('gstsurface-' + api_version,
+  surface_sources, cuda_backend_sources, opencl_backend_sources,
+  include_directories: root_inc,
+  dependencies: [surface_deps, gmodule_dep, cuda_backend_deps, opencl_dep],
+  version: '0.1.0',
+  install: true)
+
+surface_dep = declare_dependency(link_with: surface_lib,
+  include_directories: root_inc, dependencies: surface_deps)
+
+install_headers('gstsurfacecuda.h', subdir: 'gstreamer-1.0/gst/surface')
+
+import('pkgconfig').generate(name: 'gst-surface', filebase: 'gst-surface-' + api_version,
+  description: 'Exchange CUDA frames with the gst-surface elements',
+  libraries: ['-L${libdir}', '-lgstsurface-' + api_version],
+  subdirs: 'gstreamer-1.0', requires: ['gstreamer-1.0', 'gstreamer-video-1.0'])
+meson.override_dependency('gst-surface-' + api_version, surface_dep)

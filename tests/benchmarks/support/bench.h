@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the benchmarks share: feeding a real pipeline, timing it, and printing
+ * the ratios.
+ *
+ *   bench-program [GROUP...]     runs the named groups, or all */
+
+#pragma once
+
+#include <gst/video/video.h>
+
+typedef struct
+{
+  /* The elements to time, in launch syntax. */
+  const gchar *chain;
+
+  GstVideoFormat format;
+  guint width, height;
+  /* Elements that the input passes through once, before the clock starts, such
+   * as "surfaceupload backend=cuda". */
+  const gchar *prepare;
+  /* Input comes from the pool that the chain offers, and is write-mapped for
+   * each frame as a camera's would be. Otherwise it is pageable memory. */
+  gboolean use_pool;
+  gboolean constant; /* one value in place of random data */
+
+  /* The sink maps every frame. Otherwise it waits only for the last. */
+  gboolean map_output;
+  guint n_streams; /* pipelines at once; 0 is 1 */
+} BenchCase;
+
+/* Microseconds a frame: the median of several timed batches, each of which ends
+ * when its last frame is complete. Inputs and outputs rotate through
+ * bench_rotation() frames. NAN, with the reason printed, if it cannot run. */
+gdouble bench_pipeline (const BenchCase *bench);
+
+/* The same for a bare loop: @run does @n_frames frames, numbered from @first,
+ * and returns when they are complete. */
+typedef void (*BenchFunc) (guint first, guint n_frames, gpointer data);
+gdouble bench_function (BenchFunc run, gpointer data);
+
+/* How many frames of @size bytes it takes to defeat the caches. */
+guint bench_rotation (gsize size);
+
+void bench_fill_random (gpointer data, gsize size);
+
+/* Whether @backend ("cuda", "opencl", "cpu") opens here; says so if not. The
+ * device then stays open. */
+gboolean bench_have_backend (const gchar *backend);
+
+/* Rows of the report. A target of 0 is none. */
+void bench_report (const gchar *name, gdouble us);
+void bench_report_at_most (const gchar *name, gdouble us,
+    const gchar *other_name, gdouble other_us, gdouble target);
+void bench_report_faster (const gchar *name, gdouble us,
+    const gchar *other_name, gdouble other_us, gdouble target);
+
+typedef struct
+{
+  const gchar *name;
+  void (*run) (void);
+} BenchGroup;
+
+int bench_main (
+    int argc, char **argv, const BenchGroup *groups, guint n_groups);

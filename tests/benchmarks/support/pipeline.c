@@ -1,0 +1,447 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Times elements between two pads of our own. Frames are pushed from the
+ * calling thread, so no source's or sink's cost is in the figure. */
+
+#include "bench.h"
+
+#include <gst/surface/gstsurfacetimeline.h>
+#include <gst/surface/gstsurfaceframe.h>
+#include <math.h>
+#include <stdio.h>
+
+typedef struct _Chain Chain;
+
+typedef struct
+{
+  Chain *chain;
+  GstPad *pad;
+  GQueue held; /* the newest outputs, so that the pool has to rotate */
+  guint received;
+} Outlet;
+
+struct _Chain
+{
+  GstElement *pipeline;
+  GPtrArray *inlets; /* GstPad */
+  GPtrArray *outlets;
+  guint n_held;
+  gboolean map_output;
+  guint pushed;
+  gboolean failed;
+
+  GMutex lock;
+  GCond cond;
+};
+
+static void
+map_once (GstBuffer *buffer, GstMapFlags flags)
+{
+  GstMapInfo map;
+
+  if (!gst_buffer_map (buffer, &map, flags))
+    g_error ("Could not map a frame");
+  gst_buffer_unmap (buffer, &map);
+}
+
+static GstFlowReturn
+outlet_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  Outlet *outlet = gst_pad_get_element_private (pad);
+  Chain *chain = outlet->chain;
+  g_autoptr (GstBuffer) oldest = NULL;
+
+  if (chain->map_output)
+    map_once (buffer, GST_MAP_READ);
+
+  g_mutex_lock (&chain->lock);
+  g_queue_push_tail (&outlet->held, buffer);
+  if (outlet->held.length > chain->n_held)
+    oldest = g_queue_pop_head (&outlet->held);
+  outlet->received++;
+  g_cond_signal (&chain->cond);
+  g_mutex_unlock (&chain->lock);
+  return GST_FLOW_OK;
+}
+
+static gboolean
+outlet_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
+    return gst_pad_query_default (pad, parent, query);
+
+  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return TRUE;
+}
+
+static gboolean
+outlet_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  gst_event_unref (event);
+  return TRUE;
+}
+
+static void
+outlet_free (gpointer data)
+{
+  Outlet *outlet = data;
+
+  g_queue_clear_full (&outlet->held, (GDestroyNotify) gst_buffer_unref);
+  gst_object_unref (outlet->pad);
+  g_free (outlet);
+}
+
+static void
+chain_free (Chain *chain)
+{
+  gst_element_set_state (chain->pipeline, GST_STATE_NULL);
+  g_ptr_array_unref (chain->outlets);
+  g_ptr_array_unref (chain->inlets);
+  gst_object_unref (chain->pipeline);
+  g_mutex_clear (&chain->lock);
+  g_cond_clear (&chain->cond);
+  g_free (chain);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Chain, chain_free)
+
+static GstPad *
+attach (GstPad *theirs, GstPad *ours)
+{
+  gboolean is_src = GST_PAD_IS_SRC (ours);
+
+  gst_pad_link_full (is_src ? ours : theirs, is_src ? theirs : ours,
+      GST_PAD_LINK_CHECK_NOTHING);
+  gst_pad_set_active (ours, TRUE);
+  gst_object_unref (theirs);
+  return gst_object_ref_sink (ours);
+}
+
+/* Every loose source pad gets an outlet. */
+static Chain *
+chain_new (const gchar *description, guint n_held)
+{
+  g_autoptr (GError) error = NULL;
+  GstElement *parsed = gst_parse_launch_full (
+      description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  Chain *chain;
+  GstPad *pad;
+
+  if (!parsed) {
+    printf ("  cannot run '%s': %s\n", description, error->message);
+    return NULL;
+  }
+
+  chain = g_new0 (Chain, 1);
+  chain->pipeline = gst_object_ref_sink (
+      GST_IS_PIPELINE (parsed) ? parsed : gst_pipeline_new (NULL));
+  if (chain->pipeline != parsed)
+    gst_bin_add (GST_BIN (chain->pipeline), parsed);
+  chain->n_held = n_held;
+  chain->inlets = g_ptr_array_new_with_free_func (gst_object_unref);
+  chain->outlets = g_ptr_array_new_with_free_func (outlet_free);
+
+  while ((pad = gst_bin_find_unlinked_pad (
+              GST_BIN (chain->pipeline), GST_PAD_SINK)))
+    g_ptr_array_add (
+        chain->inlets, attach (pad, gst_pad_new (NULL, GST_PAD_SRC)));
+
+  while ((pad = gst_bin_find_unlinked_pad (
+              GST_BIN (chain->pipeline), GST_PAD_SRC))) {
+    Outlet *outlet = g_new0 (Outlet, 1);
+
+    outlet->chain = chain;
+    outlet->pad = gst_pad_new (NULL, GST_PAD_SINK);
+    gst_pad_set_element_private (outlet->pad, outlet);
+    gst_pad_set_chain_function (outlet->pad, outlet_chain);
+    gst_pad_set_query_function (outlet->pad, outlet_query);
+    gst_pad_set_event_function (outlet->pad, outlet_event);
+    attach (pad, outlet->pad);
+    g_ptr_array_add (chain->outlets, outlet);
+  }
+  return chain;
+}
+
+static void
+chain_start (Chain *chain, GstCaps *caps)
+{
+  GstPad *inlet = chain->inlets->pdata[0];
+  GstSegment segment;
+
+  gst_element_set_state (chain->pipeline, GST_STATE_PLAYING);
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_pad_push_event (inlet, gst_event_new_stream_start ("bench"));
+  gst_pad_push_event (inlet, gst_event_new_caps (caps));
+  gst_pad_push_event (inlet, gst_event_new_segment (&segment));
+}
+
+static void
+chain_push (Chain *chain, GstBuffer *buffer)
+{
+  if (gst_pad_push (chain->inlets->pdata[0], buffer) != GST_FLOW_OK)
+    chain->failed = TRUE;
+  chain->pushed++;
+}
+
+static void
+wait_until_complete (Outlet *outlet)
+{
+  GstBuffer *buffer = g_queue_peek_tail (&outlet->held);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (outlet->pad);
+  g_autoptr (GstSurfaceDevice) device = gst_surface_buffer_find_device (buffer);
+  GstSurfaceFrame frame;
+  GstVideoInfo info;
+
+  /* A frame in host memory is complete when it arrives. */
+  if (!device)
+    return;
+
+  /* Opening CUDA memory makes the device's queue wait for the memory's stream.
+   */
+  if (!gst_video_info_from_caps (&info, caps) ||
+      !gst_surface_frame_open (&frame, buffer, &info, 0, GST_MAP_READ, NULL) ||
+      !gst_surface_timeline_wait_idle (device->timeline, NULL))
+    g_error ("The device failed");
+  gst_surface_frame_close (&frame);
+}
+
+static void
+chain_drain (Chain *chain)
+{
+  gint64 deadline = g_get_monotonic_time () + 30 * G_TIME_SPAN_SECOND;
+
+  for (guint i = 0; i < chain->outlets->len && !chain->failed; i++) {
+    Outlet *outlet = chain->outlets->pdata[i];
+
+    g_mutex_lock (&chain->lock);
+    while (outlet->received < chain->pushed && !chain->failed)
+      chain->failed = !g_cond_wait_until (&chain->cond, &chain->lock, deadline);
+    g_mutex_unlock (&chain->lock);
+
+    if (!chain->failed)
+      wait_until_complete (outlet);
+  }
+}
+
+static gboolean
+chain_check (Chain *chain)
+{
+  g_autoptr (GstMessage) message = gst_bus_pop_filtered (
+      GST_ELEMENT_BUS (chain->pipeline), GST_MESSAGE_ERROR);
+  g_autoptr (GError) error = NULL;
+
+  if (message)
+    gst_message_parse_error (message, &error, NULL);
+  if (message || chain->failed)
+    printf ("  failed: %s\n",
+        error ? error->message : "the frames did not come through");
+  return !message && !chain->failed;
+}
+
+typedef struct
+{
+  const BenchCase *bench;
+  Chain *preparer, *chain;
+  GstBufferPool *pool;
+  GPtrArray *inputs;
+} Stream;
+
+static void
+fill (const BenchCase *bench, GstBuffer *buffer)
+{
+  GstMapInfo map;
+
+  if (!gst_buffer_map (buffer, &map, GST_MAP_WRITE))
+    g_error ("Could not map a frame");
+  if (bench->constant)
+    memset (map.data, 0x5a, map.size);
+  else
+    bench_fill_random (map.data, map.size);
+  gst_buffer_unmap (buffer, &map);
+}
+
+static gboolean
+take_pool (Stream *stream, GstCaps *caps, guint n_frames)
+{
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstStructure *config;
+  guint size;
+
+  if (gst_pad_peer_query (stream->chain->inlets->pdata[0], query) &&
+      gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (
+        query, 0, &stream->pool, &size, NULL, NULL);
+  if (!stream->pool)
+    return FALSE;
+
+  config = gst_buffer_pool_get_config (stream->pool);
+  gst_buffer_pool_config_set_params (config, caps, size, n_frames, n_frames);
+  gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (!gst_buffer_pool_set_config (stream->pool, config) ||
+      !gst_buffer_pool_set_active (stream->pool, TRUE))
+    return FALSE;
+
+  for (guint i = 0; i < n_frames; i++) {
+    GstBuffer *buffer;
+
+    gst_buffer_pool_acquire_buffer (stream->pool, &buffer, NULL);
+    fill (stream->bench, buffer);
+    g_ptr_array_add (stream->inputs, buffer);
+  }
+  g_ptr_array_set_size (stream->inputs, 0);
+  return TRUE;
+}
+
+/* Replaces the inputs and their caps with what the preparing elements give. */
+static gboolean
+prepare_inputs (Stream *stream, GstCaps **caps)
+{
+  g_autoptr (GPtrArray) raw = stream->inputs;
+  Outlet *outlet;
+
+  stream->inputs = g_ptr_array_new_with_free_func (
+      (GDestroyNotify) gst_buffer_unref);
+  stream->preparer = chain_new (stream->bench->prepare, raw->len);
+  if (!stream->preparer)
+    return FALSE;
+
+  chain_start (stream->preparer, *caps);
+  for (guint i = 0; i < raw->len; i++)
+    chain_push (stream->preparer, gst_buffer_ref (raw->pdata[i]));
+  chain_drain (stream->preparer);
+  if (!chain_check (stream->preparer))
+    return FALSE;
+
+  outlet = stream->preparer->outlets->pdata[0];
+  for (GList *l = outlet->held.head; l; l = l->next)
+    g_ptr_array_add (stream->inputs, gst_buffer_ref (l->data));
+  gst_caps_take (caps, gst_pad_get_current_caps (outlet->pad));
+
+  /* As in one pipeline, the elements on either side share their contexts. */
+  for (GList *l = gst_element_get_contexts (stream->preparer->pipeline); l;
+       l = g_list_delete_link (l, l)) {
+    gst_element_set_context (stream->chain->pipeline, l->data);
+    gst_context_unref (l->data);
+  }
+  return TRUE;
+}
+
+static void
+run_stream (guint first, guint n_frames, gpointer data)
+{
+  Stream *stream = data;
+
+  for (guint i = first; i < first + n_frames && !stream->chain->failed; i++) {
+    GstBuffer *buffer;
+
+    if (stream->pool) {
+      gst_buffer_pool_acquire_buffer (stream->pool, &buffer, NULL);
+      map_once (buffer, GST_MAP_WRITE);
+    } else {
+      buffer = gst_buffer_ref (stream->inputs->pdata[i % stream->inputs->len]);
+    }
+    chain_push (stream->chain, buffer);
+  }
+  chain_drain (stream->chain);
+}
+
+static gboolean
+stream_open (Stream *stream, guint n_streams)
+{
+  const BenchCase *bench = stream->bench;
+  g_autoptr (GstCaps) caps = NULL;
+  GstVideoInfo info;
+  guint n_frames;
+
+  gst_video_info_set_format (&info, bench->format, bench->width, bench->height);
+  info.fps_n = 30;
+  caps = gst_video_info_to_caps (&info);
+  n_frames = bench_rotation (info.size * n_streams);
+  stream->inputs = g_ptr_array_new_with_free_func (
+      (GDestroyNotify) gst_buffer_unref);
+  stream->chain = chain_new (bench->chain, n_frames);
+  if (!stream->chain)
+    return FALSE;
+  stream->chain->map_output = bench->map_output;
+
+  for (guint i = 0; i < n_frames && !bench->use_pool; i++) {
+    g_ptr_array_add (
+        stream->inputs, gst_buffer_new_allocate (NULL, info.size, NULL));
+    fill (bench, stream->inputs->pdata[i]);
+  }
+  if (bench->prepare && !prepare_inputs (stream, &caps))
+    return FALSE;
+
+  chain_start (stream->chain, caps);
+  if (bench->use_pool && !take_pool (stream, caps, n_frames))
+    stream->chain->failed = TRUE;
+
+  /* Every frame of every pool gets allocated before the clock starts. */
+  run_stream (0, 2 * n_frames + 16, stream);
+  return chain_check (stream->chain);
+}
+
+static void
+stream_close (Stream *stream)
+{
+  g_clear_pointer (&stream->chain, chain_free);
+  g_clear_pointer (&stream->inputs, g_ptr_array_unref);
+  g_clear_pointer (&stream->preparer, chain_free);
+  if (stream->pool)
+    gst_buffer_pool_set_active (stream->pool, FALSE);
+  gst_clear_object (&stream->pool);
+}
+
+typedef struct
+{
+  Stream *stream;
+  guint first, n_frames;
+} Batch;
+
+static gpointer
+run_batch (gpointer data)
+{
+  g_autofree Batch *batch = data;
+
+  run_stream (batch->first, batch->n_frames, batch->stream);
+  return NULL;
+}
+
+static void
+run_streams (guint first, guint n_frames, gpointer data)
+{
+  g_autoptr (GPtrArray) threads = g_ptr_array_new_with_free_func (
+      (GDestroyNotify) (void (*) (void)) g_thread_join);
+  Stream *streams = data;
+
+  for (guint i = 0; i < streams->bench->n_streams; i++) {
+    Batch batch = { &streams[i], first, n_frames };
+
+    g_ptr_array_add (threads,
+        g_thread_new ("stream", run_batch, g_memdup2 (&batch, sizeof batch)));
+  }
+}
+
+gdouble
+bench_pipeline (const BenchCase *bench)
+{
+  guint n_streams = MAX (bench->n_streams, 1);
+  g_autofree Stream *streams = g_new0 (Stream, n_streams);
+  gboolean ok = TRUE;
+  gdouble us = NAN;
+
+  for (guint i = 0; i < n_streams && ok; i++) {
+    streams[i].bench = bench;
+    ok = stream_open (&streams[i], n_streams);
+  }
+  if (ok)
+    us = bench_function (n_streams > 1 ? run_streams : run_stream, streams) /
+        n_streams;
+
+  for (guint i = 0; i < n_streams; i++) {
+    if (ok && !chain_check (streams[i].chain))
+      us = NAN;
+    stream_close (&streams[i]);
+  }
+  return us;
+}

@@ -1,0 +1,23 @@
+check_deps = [surface_dep, gst_check_dep, gst_app_dep, m_dep]
+check_support_dep = declare_dependency(
+  include_directories: include_directories('.'),
+  dependencies: check_deps,
+  link_with: static_library('checksupport',
+    'support/harness.c', 'support/picture.c', 'support/runner.c',
+    dependencies: check_deps))
+
+# Each folder adds test programs, which run once for each backend.
+check_programs = []
+subdir('surface')
+subdir('gray16')
+subdir('planes')
+subdir('kernel')
+subdir('eglstream')
+subdir('gl')
+
+foreach program : check_programs
+  foreach backend : ['cpu', 'opencl', 'cuda']
+    test(program.name() + '-' + backend, program, args: backend, suite: backend,
+      protocol: 'tap', env: test_env, depends: plugins, timeout: 900)
+  endforeach
+endforeach

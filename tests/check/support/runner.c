@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "runner.h"
+
+#include <gmodule.h>
+#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/gstsurfaceinterop.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define TIMEOUT_SECONDS 240
+
+const gchar *test_backend;
+
+static GstSurfaceDevice *kept_device;
+
+gboolean
+test_backend_is (const gchar *backend)
+{
+  return g_str_equal (test_backend, backend);
+}
+
+gchar *
+test_sample_path (const gchar *name)
+{
+  return g_build_filename (g_getenv ("SURFACE_SAMPLES"), name, NULL);
+}
+
+static gboolean
+list_has (const gchar *list, const gchar *word)
+{
+  g_auto (GStrv) words = g_strsplit_set (list ? list : "", ", ", -1);
+
+  return g_strv_contains ((const gchar *const *) words, word);
+}
+
+static GstSurfaceDevice *
+open_backend (GError **error)
+{
+  g_autoptr (GEnumClass) backends = g_type_class_ref (GST_TYPE_SURFACE_BACKEND);
+  GEnumValue *value = g_enum_get_value_by_nick (backends, test_backend);
+
+  if (!value || value->value == GST_SURFACE_BACKEND_AUTO)
+    g_error ("There is no backend called %s", test_backend);
+  return gst_surface_device_open (value->value, -1, error);
+}
+
+static const gchar *
+probe_backend (void)
+{
+  GError *error = NULL;
+  GstSurfaceDevice *device = open_backend (&error);
+
+  return device ?
+      NULL :
+      g_strdup_printf ("%s is missing: %s", test_backend, error->message);
+}
+
+static const gchar *
+probe_cuda_memory (void)
+{
+  return gst_surface_interop_get () ? NULL : "cuda-memory is missing";
+}
+
+/* Drivers do not survive a fork, so the process that forks the tests must never
+ * touch one. */
+static gchar *
+run_probe (const gchar *(*probe) (void) )
+{
+  gchar reason[512] = "";
+  int fds[2], status;
+  pid_t child;
+
+  fflush (stdout);
+  if (pipe (fds) != 0 || (child = fork ()) < 0)
+    g_error ("Could not start a probe: %s", g_strerror (errno));
+
+  if (child == 0) {
+    const gchar *text = probe ();
+
+    _exit (text && write (fds[1], text, strlen (text)) < 0);
+  }
+
+  close (fds[1]);
+  if (read (fds[0], reason, sizeof reason - 1) < 0 ||
+      waitpid (child, &status, 0) < 0 || status != 0)
+    g_error ("A probe for backend %s crashed", test_backend);
+  close (fds[0]);
+  return *reason ? g_strdelimit (g_strdup (reason), "\n", ' ') : NULL;
+}
+
+static gboolean
+is_forking (void)
+{
+  return g_strcmp0 (g_getenv ("CK_FORK"), "no") != 0;
+}
+
+static gchar *
+probe_once (GHashTable *results, const gchar *(*probe) (void) )
+{
+  gpointer reason;
+
+  if (!g_hash_table_lookup_extended (
+          results, (gpointer) probe, NULL, &reason)) {
+    reason = is_forking () ? run_probe (probe) : g_strdup (probe ());
+    g_hash_table_insert (results, (gpointer) probe, reason);
+  }
+  return g_strdup (reason);
+}
+
+static gchar *
+check_need (const gchar *need, GHashTable *probes)
+{
+  if (g_str_has_prefix (need, "element:")) {
+    g_autoptr (GstElementFactory) factory = gst_element_factory_find (
+        strchr (need, ':') + 1);
+
+    return factory ? NULL : g_strdup_printf ("%s is not installed", need);
+  }
+  if (g_str_has_prefix (need, "program:")) {
+    g_autofree gchar *path = g_find_program_in_path (strchr (need, ':') + 1);
+
+    return path ? NULL : g_strdup_printf ("%s is not installed", need);
+  }
+  if (g_str_equal (need, "samples")) {
+    const gchar *folder = g_getenv ("SURFACE_SAMPLES");
+
+    return folder && g_file_test (folder, G_FILE_TEST_IS_DIR) ?
+        NULL :
+        g_strdup ("samples are missing: SURFACE_SAMPLES names no folder");
+  }
+  if (g_str_equal (need, "cuda-memory"))
+    return probe_once (probes, probe_cuda_memory);
+  if (!g_str_has_prefix (need, "on:"))
+    g_error ("Unknown need '%s'", need);
+  return NULL;
+}
+
+static gchar *
+find_obstacle (const TestEntry *test, GHashTable *probes)
+{
+  g_auto (GStrv) needs = g_strsplit (test->needs ? test->needs : "", " ", -1);
+  gchar *reason = probe_once (probes, probe_backend);
+
+  for (guint i = 0; needs[i] && !reason; i++)
+    reason = check_need (needs[i], probes);
+  return reason || !test->probe ? reason : probe_once (probes, test->probe);
+}
+
+static gboolean
+applies (const TestEntry *test)
+{
+  const gchar *only = test->needs ? strstr (test->needs, "on:") : NULL;
+
+  return (!only || list_has (only + strlen ("on:"), test_backend)) &&
+      _gst_check_run_test_func (test->name);
+}
+
+static gboolean
+run_test (const TestEntry *test)
+{
+  Suite *suite = suite_create (test_backend);
+  TCase *tcase = tcase_create (test->name);
+  SRunner *runner;
+  gboolean passed;
+
+  /* A context takes a while to make; without forks, one can serve all tests. */
+  if (!is_forking () && !kept_device)
+    kept_device = open_backend (NULL);
+
+  suite_add_tcase (suite, tcase);
+  tcase_set_timeout (tcase, TIMEOUT_SECONDS);
+  _tcase_add_test (tcase, test->func, test->name, 0, 0, 0, 1);
+  runner = srunner_create (suite);
+  fflush (stdout);
+  srunner_run_all (runner, CK_SILENT);
+
+  passed = srunner_ntests_run (runner) == 1 &&
+      srunner_ntests_failed (runner) == 0;
+  if (!passed) {
+    g_autofree TestResult **failures = srunner_failures (runner);
+
+    fprintf (stderr, "%s:%d: %s [%s]: %s\n", tr_lfile (failures[0]),
+        tr_lno (failures[0]), test->name, test_backend, tr_msg (failures[0]));
+  }
+  srunner_free (runner);
+  return passed;
+}
+
+/* Prints the test's line, and returns whether it failed. */
+static gboolean
+report_test (const TestEntry *test, guint number, GHashTable *probes)
+{
+  g_autofree gchar *obstacle = find_obstacle (test, probes);
+  g_autofree gchar *need =
+      obstacle ? g_strndup (obstacle, strcspn (obstacle, " ")) : NULL;
+  gboolean failed = obstacle ?
+      list_has (g_getenv ("SURFACE_TEST_REQUIRE"), need) :
+      !run_test (test);
+
+  printf ("%s %u - %s [%s]", failed ? "not ok" : "ok", number, test->name,
+      test_backend);
+  if (obstacle)
+    printf (failed ? ": required, but %s" : " # SKIP %s", obstacle);
+  printf ("\n");
+  fflush (stdout);
+  return failed;
+}
+
+int
+test_main (int argc, char **argv, const TestEntry *tests, guint n_tests)
+{
+  static const gchar *const all_backends[] = { "cpu", "opencl", "cuda", NULL };
+  const gchar *const *backends;
+  gboolean failed = FALSE;
+  guint number = 0;
+
+  gst_check_init (&argc, &argv);
+  backends = argc > 1 ? (const gchar *const *) argv + 1 : all_backends;
+
+  for (; *backends; backends++) {
+    g_autoptr (GHashTable) probes = g_hash_table_new_full (
+        NULL, NULL, NULL, g_free);
+
+    test_backend = *backends;
+    for (guint i = 0; i < n_tests; i++) {
+      if (applies (&tests[i]))
+        failed |= report_test (&tests[i], ++number, probes);
+    }
+    gst_clear_object (&kept_device);
+  }
+
+  printf (number > 0 ? "1..%u\n" :
+                       "1..%u # SKIP nothing here is for this backend\n",
+      number);
+  return failed;
+}

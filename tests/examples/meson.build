@@ -1,0 +1,2 @@
+subdir('eglstream')
+subdir('gl')
