@@ -11,6 +11,8 @@ endif
 # A family NAME has, in its folder, NAME.c, NAME-simd.c (built once for each
 # instruction set), NAME.cu and NAME.cl. It becomes kernel_deps[NAME].
 kernel_families = {
+  'gray16': files('gray16/gray16-rows.c', 'gray16/gray16-stats.c'),
+  'planes': [],
 }
 
 kernel_deps = {}

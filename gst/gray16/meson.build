@@ -1,0 +1,9 @@
+plugins += shared_module('gstsurfacegray16',
+  'gstgray16convert.c',
+  'gstgray16mapper.c',
+  'gstgray16palette.c',
+  'gstgray16reporter.c',
+  'gstgray16settings.c',
+  'gstgray16unpack.c',
+  'plugin.c',
+  dependencies: [surface_dep, kernel_deps['gray16']], kwargs: plugin_kwargs)

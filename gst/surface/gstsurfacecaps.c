@@ -147,3 +147,17 @@ gst_surface_caps_rank (
   }
   return ranked;
 }
+
+void
+gst_surface_structure_prefer (
+    GstStructure *structure, const gchar *field, const gchar *value)
+{
+  if (!value)
+    return;
+
+  if (gst_structure_has_field (structure, field))
+    gst_structure_fixate_field_string (structure, field, value);
+  else
+    gst_structure_set (structure, field, G_TYPE_STRING, value, NULL);
+  gst_structure_fixate_field (structure, field);
+}

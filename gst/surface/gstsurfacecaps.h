@@ -31,4 +31,9 @@ GstCaps *gst_surface_caps_for_pad (GstPad *pad, const GstCaps *caps);
 GstCaps *gst_surface_caps_rank (
     GstPad *pad, const GstCaps *allowed, GstSurfaceDevice *device);
 
+/* Fixes the string @field, to @value if the structure allows that. Does nothing
+ * if @value is NULL. */
+void gst_surface_structure_prefer (
+    GstStructure *structure, const gchar *field, const gchar *value);
+
 G_END_DECLS

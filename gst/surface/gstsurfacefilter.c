@@ -43,18 +43,6 @@ has_same_format (const GstStructure *a, const GstStructure *b)
              gst_structure_get_string (b, "format")) == 0;
 }
 
-static void
-follow_string (
-    GstStructure *candidate, const GstStructure *input, const gchar *field)
-{
-  const gchar *value = gst_structure_get_string (input, field);
-
-  if (value && gst_structure_has_field (candidate, field))
-    gst_structure_fixate_field_string (candidate, field, value);
-  else if (value)
-    gst_structure_set (candidate, field, G_TYPE_STRING, value, NULL);
-}
-
 static gboolean
 gst_surface_filter_default_fixate (
     GstSurfaceFilter *self, const GstStructure *input, GstStructure *candidate)
@@ -62,8 +50,10 @@ gst_surface_filter_default_fixate (
   if (!has_same_format (input, candidate))
     return FALSE;
 
-  follow_string (candidate, input, "colorimetry");
-  follow_string (candidate, input, "chroma-site");
+  gst_surface_structure_prefer (candidate, "colorimetry",
+      gst_structure_get_string (input, "colorimetry"));
+  gst_surface_structure_prefer (candidate, "chroma-site",
+      gst_structure_get_string (input, "chroma-site"));
   return TRUE;
 }
 

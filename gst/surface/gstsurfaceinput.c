@@ -46,7 +46,7 @@ gst_surface_input_propose (
       binding);
 
   /* A source that pads its rows without saying so has its own buffers. */
-  if (!device || self->pitch > 0) {
+  if (!device || g_atomic_int_get (&self->pitch) > 0) {
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
     return TRUE;
   }

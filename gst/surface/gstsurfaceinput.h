@@ -14,7 +14,7 @@ G_BEGIN_DECLS
 typedef struct
 {
   GstVideoInfo info;
-  guint pitch; /* of buffers without a video meta; 0 if not known */
+  guint pitch; /* of buffers without a video meta; 0 if not known; atomic */
 
   /*< private >*/
   gboolean warned;

@@ -14,6 +14,19 @@ typedef enum
   SURFACE_SIMD_N_LEVELS
 } SurfaceSimdLevel;
 
+/* The address of table_scalar, table_sse2 and so on, for @level. */
+#if defined(__x86_64__)
+#define SURFACE_SIMD_CHOOSE(level, table)                \
+  ((level) == SURFACE_SIMD_AVX2        ? &table##_avx2 : \
+          (level) == SURFACE_SIMD_SSE2 ? &table##_sse2 : \
+                                         &table##_scalar)
+#elif defined(__AARCH64EL__)
+#define SURFACE_SIMD_CHOOSE(level, table) \
+  ((level) == SURFACE_SIMD_NEON ? &table##_neon : &table##_scalar)
+#else
+#define SURFACE_SIMD_CHOOSE(level, table) (&table##_scalar)
+#endif
+
 static inline const char *
 surface_simd_level_name (SurfaceSimdLevel level)
 {
@@ -30,7 +43,7 @@ surface_simd_level_is_usable (SurfaceSimdLevel level)
     return __builtin_cpu_supports ("avx2");
   if (level == SURFACE_SIMD_SSE2)
     return true;
-#elif defined(__aarch64__) && defined(__AARCH64EL__)
+#elif defined(__AARCH64EL__)
   if (level == SURFACE_SIMD_NEON)
     return true;
 #endif

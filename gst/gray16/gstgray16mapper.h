@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Turns settings into kernel launches, and keeps what those need on the device:
+ * histograms, the smoothed window, tables. Nothing here waits for the device.
+ */
+
+#pragma once
+
+#include <gst/surface/gstsurfacework.h>
+
+#include "gstgray16settings.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstGray16Mapper GstGray16Mapper;
+
+GstGray16Mapper *gst_gray16_mapper_new (
+    GstSurfaceDevice *device, const GstVideoInfo *in, const GstVideoInfo *out);
+void gst_gray16_mapper_free (GstGray16Mapper *mapper);
+
+/* Makes the next frame start the smoothing afresh. */
+void gst_gray16_mapper_restart (GstGray16Mapper *mapper);
+
+/* @settings must have been checked against both formats. */
+gboolean gst_gray16_mapper_convert (GstGray16Mapper *mapper,
+    const GstGray16Settings *settings, const GstSurfaceFrame *in,
+    const GstSurfaceFrame *out, GError **error);
+
+/* Writes the Gray16Extent of the frame just converted to @result. */
+gboolean gst_gray16_mapper_measure (GstGray16Mapper *mapper,
+    const GstGray16Settings *settings, const GstSurfaceFrame *in,
+    GstSurface *result, GError **error);
+
+/* The window of mode=shift or mode=window, in the user's values. */
+void gst_gray16_get_fixed_window (
+    const GstGray16Settings *settings, gint *low, gint *high);
+
+G_END_DECLS

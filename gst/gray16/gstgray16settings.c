@@ -1,0 +1,266 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstgray16settings.h"
+
+#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/gstsurfacelayout.h>
+
+#define NO_INVALID_VALUE 65536
+#define MAX_THREADS 256
+
+#define FIXED                                                       \
+  (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS | \
+      GST_PARAM_MUTABLE_PLAYING)
+#define LIVE (FIXED | GST_PARAM_CONTROLLABLE)
+
+/* Where each property lies in the settings, by id. */
+static gsize offsets[32];
+
+static GType
+gst_gray16_mode_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { GST_GRAY16_MODE_SHIFT, "Keep the top bits of bit-depth", "shift" },
+    { GST_GRAY16_MODE_WINDOW, "Stretch window-min..window-max", "window" },
+    { GST_GRAY16_MODE_AUTO, "Stretch between two percentiles of each frame",
+        "auto" },
+    { GST_GRAY16_MODE_EQUALIZE, "Plateau-limited histogram equalisation",
+        "equalize" },
+    { GST_GRAY16_MODE_PACK, "All 16 bits in 8-bit 4:4:4, for gray16unpack",
+        "pack" },
+    { 0, NULL, NULL },
+  };
+  static gsize type;
+
+  if (g_once_init_enter (&type))
+    g_once_init_leave (&type, g_enum_register_static ("GstGray16Mode", values));
+  return type;
+}
+
+void
+gst_gray16_settings_install (GObjectClass *klass)
+{
+#define AT(field) G_STRUCT_OFFSET (GstGray16Settings, field)
+  const struct
+  {
+    gsize offset;
+    GParamSpec *pspec;
+  } properties[] = {
+    { AT (mode),
+        g_param_spec_enum ("mode", "Mode", "How samples become output levels",
+            gst_gray16_mode_get_type (), GST_GRAY16_MODE_SHIFT, FIXED) },
+    { AT (bit_depth),
+        g_param_spec_uint ("bit-depth", "Bit depth",
+            "Significant low bits of a sample, for mode=shift", 8, 16, 16,
+            FIXED) },
+    { AT (window_min),
+        g_param_spec_int ("window-min", "Window minimum",
+            "The sample that is black in mode=window", G_MININT16, G_MAXUINT16,
+            0, LIVE) },
+    { AT (window_max),
+        g_param_spec_int ("window-max", "Window maximum",
+            "The sample that is white in mode=window", G_MININT16, G_MAXUINT16,
+            G_MAXUINT16, LIVE) },
+    { AT (low_percentile),
+        g_param_spec_double ("low-percentile", "Low percentile",
+            "The percentile that is black in mode=auto", 0, 100, 1, LIVE) },
+    { AT (high_percentile),
+        g_param_spec_double ("high-percentile", "High percentile",
+            "The percentile that is white in mode=auto", 0, 100, 99, LIVE) },
+    { AT (min_span),
+        g_param_spec_uint ("min-span", "Minimum span",
+            "The narrowest window of mode=auto, in input counts", 0,
+            G_MAXUINT16, 16, LIVE) },
+    { AT (plateau),
+        g_param_spec_double ("plateau", "Plateau",
+            "The largest share of the counted pixels that one value may weigh "
+            "in mode=equalize",
+            0, 1, 0.01, LIVE) },
+    { AT (smoothing),
+        g_param_spec_double ("smoothing", "Smoothing",
+            "Weight of earlier frames in mode=auto and mode=equalize (0 = each "
+            "frame alone)",
+            0, 1, 0.9, LIVE) },
+    { AT (roi_x),
+        g_param_spec_uint ("roi-x", "Region x",
+            "Left edge of the region that statistics are taken from", 0,
+            GST_SURFACE_MAX_SIZE, 0, LIVE) },
+    { AT (roi_y),
+        g_param_spec_uint ("roi-y", "Region y", "Top edge of that region", 0,
+            GST_SURFACE_MAX_SIZE, 0, LIVE) },
+    { AT (roi_width),
+        g_param_spec_uint ("roi-width", "Region width",
+            "Width of that region (0 = to the frame's edge)", 0,
+            GST_SURFACE_MAX_SIZE, 0, LIVE) },
+    { AT (roi_height),
+        g_param_spec_uint ("roi-height", "Region height",
+            "Height of that region (0 = to the frame's edge)", 0,
+            GST_SURFACE_MAX_SIZE, 0, LIVE) },
+    { AT (invalid_value),
+        g_param_spec_int ("invalid-value", "Invalid value",
+            "A sample that is left out of the statistics and drawn black "
+            "(65536 = none)",
+            G_MININT16, NO_INVALID_VALUE, NO_INVALID_VALUE, FIXED) },
+    { AT (input_pitch),
+        g_param_spec_uint ("input-pitch", "Input pitch",
+            "Bytes from row to row in padded input that has no video meta (0 = "
+            "not padded)",
+            0, G_MAXINT, 0, FIXED) },
+    { AT (colormap),
+        g_param_spec_enum ("colormap", "Colour map",
+            "False colour for the levels", GST_TYPE_GRAY16_COLORMAP,
+            GST_GRAY16_COLORMAP_GRAY, FIXED) },
+    { AT (invert),
+        g_param_spec_boolean ("invert", "Invert",
+            "Draw high samples dark (black-hot)", FALSE, LIVE) },
+    { AT (is_signed),
+        g_param_spec_boolean (
+            "signed", "Signed", "Samples are two's complement", FALSE, FIXED) },
+    { AT (swap_bytes),
+        g_param_spec_boolean ("swap-bytes", "Swap bytes",
+            "The byte order is the opposite of what the caps say", FALSE,
+            FIXED) },
+    { AT (n_threads),
+        g_param_spec_uint ("n-threads", "Threads",
+            "Threads of the cpu backend (0 = by frame size)", 0, MAX_THREADS, 0,
+            FIXED) },
+    { AT (post_messages),
+        g_param_spec_boolean ("post-messages", "Post messages",
+            "Post a gray16-levels message for each frame", FALSE, FIXED) },
+  };
+#undef AT
+  G_STATIC_ASSERT (G_N_ELEMENTS (properties) < G_N_ELEMENTS (offsets));
+
+  for (guint id = 1; id <= G_N_ELEMENTS (properties); id++) {
+    offsets[id] = properties[id - 1].offset;
+    g_object_class_install_property (klass, id, properties[id - 1].pspec);
+  }
+  gst_type_mark_as_plugin_api (gst_gray16_mode_get_type (), 0);
+  gst_type_mark_as_plugin_api (GST_TYPE_GRAY16_COLORMAP, 0);
+}
+
+void
+gst_gray16_settings_set (GstGray16Settings *self, guint id, const GValue *value)
+{
+  gpointer field = G_STRUCT_MEMBER_P (self, offsets[id]);
+
+  if (G_VALUE_HOLDS_DOUBLE (value))
+    *(gdouble *) field = g_value_get_double (value);
+  else if (G_VALUE_HOLDS_UINT (value))
+    *(guint *) field = g_value_get_uint (value);
+  else if (G_VALUE_HOLDS_INT (value))
+    *(gint *) field = g_value_get_int (value);
+  else if (G_VALUE_HOLDS_ENUM (value))
+    *(gint *) field = g_value_get_enum (value);
+  else
+    *(gboolean *) field = g_value_get_boolean (value);
+}
+
+void
+gst_gray16_settings_get (const GstGray16Settings *self, guint id, GValue *value)
+{
+  gconstpointer field = G_STRUCT_MEMBER_P (self, offsets[id]);
+
+  if (G_VALUE_HOLDS_DOUBLE (value))
+    g_value_set_double (value, *(const gdouble *) field);
+  else if (G_VALUE_HOLDS_UINT (value))
+    g_value_set_uint (value, *(const guint *) field);
+  else if (G_VALUE_HOLDS_INT (value))
+    g_value_set_int (value, *(const gint *) field);
+  else if (G_VALUE_HOLDS_ENUM (value))
+    g_value_set_enum (value, *(const gint *) field);
+  else
+    g_value_set_boolean (value, *(const gboolean *) field);
+}
+
+gboolean
+gst_gray16_settings_has_color (const GstGray16Settings *self)
+{
+  return self->mode == GST_GRAY16_MODE_PACK ||
+      self->colormap != GST_GRAY16_COLORMAP_GRAY;
+}
+
+gboolean
+gst_gray16_settings_check_output (const GstGray16Settings *self,
+    GstVideoFormat format, GstVideoColorRange range, GError **error)
+{
+  const gchar *name = gst_video_format_to_string (format);
+
+  if (self->mode == GST_GRAY16_MODE_PACK) {
+    if (format != GST_VIDEO_FORMAT_NV24 && format != GST_VIDEO_FORMAT_Y444)
+      return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+          "mode=pack needs NV24 or Y444 output to keep every bit, but "
+          "downstream takes only %s",
+          name);
+    if (range == GST_VIDEO_COLOR_RANGE_16_235)
+      return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+          "mode=pack is full range, but downstream asks for a limited-range "
+          "colorimetry; leave that out, or use 1:3:5:1");
+  } else if (format == GST_VIDEO_FORMAT_GRAY8 &&
+      self->colormap != GST_GRAY16_COLORMAP_GRAY) {
+    g_autoptr (GEnumClass) maps = g_type_class_ref (GST_TYPE_GRAY16_COLORMAP);
+
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "colormap=%s needs an output format with colour, but downstream takes "
+        "only GRAY8",
+        g_enum_get_value (maps, self->colormap)->value_nick);
+  } else if ((format == GST_VIDEO_FORMAT_GRAY8 ||
+                 format == GST_VIDEO_FORMAT_RGBA) &&
+      range == GST_VIDEO_COLOR_RANGE_16_235) {
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "%s output is full range, but downstream asks for a limited-range "
+        "colorimetry; leave that out",
+        name);
+  }
+  return TRUE;
+}
+
+gboolean
+gst_gray16_settings_check_input (
+    const GstGray16Settings *self, const GstVideoInfo *info, GError **error)
+{
+  if (self->mode == GST_GRAY16_MODE_PACK)
+    return TRUE;
+
+  if (self->mode == GST_GRAY16_MODE_AUTO &&
+      self->low_percentile > self->high_percentile)
+    return GST_SURFACE_FAIL (error, RESOURCE, SETTINGS,
+        "low-percentile (%g) is above high-percentile (%g)",
+        self->low_percentile, self->high_percentile);
+  if (self->roi_x + MAX (self->roi_width, 1) > (guint) info->width)
+    return GST_SURFACE_FAIL (error, RESOURCE, SETTINGS,
+        "roi-x (%u) and roi-width (%u) reach outside the %dx%d frame",
+        self->roi_x, self->roi_width, info->width, info->height);
+  if (self->roi_y + MAX (self->roi_height, 1) > (guint) info->height)
+    return GST_SURFACE_FAIL (error, RESOURCE, SETTINGS,
+        "roi-y (%u) and roi-height (%u) reach outside the %dx%d frame",
+        self->roi_y, self->roi_height, info->width, info->height);
+  return TRUE;
+}
+
+Gray16Input
+gst_gray16_settings_get_input (
+    const GstGray16Settings *self, const GstVideoInfo *info)
+{
+  Gray16Input input = {
+    .swap = (GST_VIDEO_INFO_FORMAT (info) == GST_VIDEO_FORMAT_GRAY16_BE) !=
+        !!self->swap_bytes,
+    .invalid = GRAY16_NO_SAMPLE,
+  };
+
+  if (self->mode != GST_GRAY16_MODE_PACK) {
+    input.flip = self->is_signed ? 0x8000 : 0;
+    if (self->invalid_value != NO_INVALID_VALUE)
+      input.invalid = (guint16) self->invalid_value ^ input.flip;
+  }
+  return input;
+}
+
+GstVideoRectangle
+gst_gray16_settings_get_region (
+    const GstGray16Settings *self, const GstVideoInfo *info)
+{
+  return (GstVideoRectangle){ self->roi_x, self->roi_y,
+    self->roi_width ? self->roi_width : info->width - self->roi_x,
+    self->roi_height ? self->roi_height : info->height - self->roi_y };
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The properties of gray16convert, and what may be asked of it together. */
+
+#pragma once
+
+#include "gstgray16palette.h"
+
+#include "kernels/gray16/gray16.h"
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  GST_GRAY16_MODE_SHIFT,
+  GST_GRAY16_MODE_WINDOW,
+  GST_GRAY16_MODE_AUTO,
+  GST_GRAY16_MODE_EQUALIZE,
+  GST_GRAY16_MODE_PACK
+} GstGray16Mode;
+
+typedef struct
+{
+  GstGray16Mode mode;
+  guint bit_depth;
+  gint window_min, window_max;
+  gdouble low_percentile, high_percentile;
+  guint min_span;
+  gdouble plateau, smoothing;
+  guint roi_x, roi_y, roi_width, roi_height;
+  gint invalid_value;
+  guint input_pitch;
+  GstGray16Colormap colormap;
+  gboolean invert, is_signed, swap_bytes;
+  guint n_threads;
+  gboolean post_messages;
+} GstGray16Settings;
+
+/* Installs them with ids from 1. */
+void gst_gray16_settings_install (GObjectClass *klass);
+
+void gst_gray16_settings_set (
+    GstGray16Settings *settings, guint id, const GValue *value);
+void gst_gray16_settings_get (
+    const GstGray16Settings *settings, guint id, GValue *value);
+
+/* Whether the output has chroma of its own, or only neutral. */
+gboolean gst_gray16_settings_has_color (const GstGray16Settings *settings);
+
+/* These name the settings that contradict. */
+gboolean gst_gray16_settings_check_output (const GstGray16Settings *settings,
+    GstVideoFormat format, GstVideoColorRange range, GError **error);
+gboolean gst_gray16_settings_check_input (const GstGray16Settings *settings,
+    const GstVideoInfo *info, GError **error);
+
+Gray16Input gst_gray16_settings_get_input (
+    const GstGray16Settings *settings, const GstVideoInfo *info);
+
+/* The region of interest, which must have been checked. */
+GstVideoRectangle gst_gray16_settings_get_region (
+    const GstGray16Settings *settings, const GstVideoInfo *info);
+
+G_END_DECLS

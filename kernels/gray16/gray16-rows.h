@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The steps of a conversion on the CPU, each over part of a row. The scalar
+ * ones are the specification; the SIMD ones leave their tails to them. */
+
+#pragma once
+
+#include "kernels/gray16/gray16.h"
+
+typedef struct
+{
+  /* Samples through params->ramp to levels, of one byte or two. */
+  void (*ramp8) (uint8_t *dst, const uint8_t *src, int n,
+      const Gray16ConvertParams *params);
+  void (*ramp16) (uint8_t *dst, const uint8_t *src, int n,
+      const Gray16ConvertParams *params, int shift);
+  void (*pack) (
+      uint32_t *entries, const uint8_t *src, int n, Gray16Input input);
+
+  /* Palette entries to planes. Chroma is left out if @u is NULL, and is
+   * interleaved at @u if @v is. */
+  void (*store) (
+      uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n);
+  /* @n chroma samples, from twice as many entries in each of two rows. */
+  void (*average) (uint8_t *u, uint8_t *v, const uint32_t *top,
+      const uint32_t *bottom, int n);
+
+  void (*unpack) (
+      uint8_t *dst, const uint8_t *y, const uint8_t *u, int u_step, int n);
+
+  /* Widens extent->below_top and above_bottom by @n adjacent samples. */
+  void (*extent) (
+      Gray16Extent *extent, const uint8_t *src, int n, Gray16Input input);
+} Gray16Rows;
+
+extern const Gray16Rows gray16_rows_scalar, gray16_rows_sse2, gray16_rows_avx2,
+    gray16_rows_neon;
+
+static inline const Gray16Rows *
+gray16_rows_for (SurfaceSimdLevel level)
+{
+  return SURFACE_SIMD_CHOOSE (level, gray16_rows);
+}

@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "kernels/common/simd.h"
+#include "kernels/gray16/gray16-rows.h"
+
+#define INLINE static inline __attribute__ ((always_inline))
+
+typedef struct
+{
+  Simd flip, low, high, scale_low, scale_high, bias_high, carry_above, invalid,
+      invalid_level;
+} Ramp;
+
+INLINE Ramp
+ramp_init (const Gray16ConvertParams *params)
+{
+  return (Ramp){
+    .flip = simd_splat (params->input.flip),
+    .low = simd_splat (params->ramp.low),
+    .high = simd_splat (params->ramp.high),
+    .scale_low = simd_splat (params->ramp.scale),
+    .scale_high = simd_splat (params->ramp.scale >> 16),
+    .bias_high = simd_splat (params->ramp.bias >> 16),
+    .carry_above = simd_splat (~params->ramp.bias ^ 0x8000),
+    .invalid = simd_splat (params->input.invalid),
+    .invalid_level = simd_splat (params->invalid_level),
+  };
+}
+
+/* The high half of the 32-bit sum, from 16-bit products. @plain, a constant,
+ * says that samples are little-endian, unsigned and all valid. */
+INLINE Simd
+ramp_load (const Ramp *ramp, const uint8_t *src, Gray16Input input, bool plain)
+{
+  Simd word = simd_load (src);
+  Simd sample = plain ?
+      word :
+      simd_xor (input.swap ? simd_swap_bytes (word) : word, ramp->flip);
+  Simd x = simd_min (simd_max (sample, ramp->low), ramp->high);
+  Simd carry = simd_greater_signed (
+      simd_xor (simd_mul_low (x, ramp->scale_low), simd_splat (0x8000)),
+      ramp->carry_above);
+  Simd product = simd_add (
+      simd_mul_low (x, ramp->scale_high), simd_mul_high (x, ramp->scale_low));
+  Simd level = simd_add (product, simd_sub (ramp->bias_high, carry));
+
+  if (plain || input.invalid == GRAY16_NO_SAMPLE)
+    return level;
+  return simd_select (
+      simd_equal (sample, ramp->invalid), ramp->invalid_level, level);
+}
+
+INLINE int
+ramp_body (uint8_t *dst, const uint8_t *src, int n,
+    const Gray16ConvertParams *params, int size, int shift, bool plain)
+{
+  const Ramp ramp = ramp_init (params);
+  const Gray16Input input = params->input;
+  int x;
+
+  for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
+    Simd a = ramp_load (&ramp, src + 2 * x, input, plain),
+         b = ramp_load (&ramp, src + 2 * x + SIMD_BYTES, input, plain);
+
+    simd_prefetch (src + 2 * x);
+    if (size == 1) {
+      simd_store (dst + x, simd_narrow (a, b));
+    } else {
+      simd_store (dst + 2 * x, simd_shift_left (a, shift));
+      simd_store (dst + 2 * x + SIMD_BYTES, simd_shift_left (b, shift));
+    }
+  }
+  return x;
+}
+
+static bool
+is_plain (Gray16Input input)
+{
+  return !input.swap && !input.flip && input.invalid == GRAY16_NO_SAMPLE;
+}
+
+static void
+ramp8 (
+    uint8_t *dst, const uint8_t *src, int n, const Gray16ConvertParams *params)
+{
+  int x = is_plain (params->input) ?
+      ramp_body (dst, src, n, params, 1, 0, true) :
+      ramp_body (dst, src, n, params, 1, 0, false);
+
+  gray16_rows_scalar.ramp8 (dst + x, src + 2 * x, n - x, params);
+}
+
+static void
+ramp16 (uint8_t *dst, const uint8_t *src, int n,
+    const Gray16ConvertParams *params, int shift)
+{
+  int x = is_plain (params->input) ?
+      ramp_body (dst, src, n, params, 2, shift, true) :
+      ramp_body (dst, src, n, params, 2, shift, false);
+
+  gray16_rows_scalar.ramp16 (dst + 2 * x, src + 2 * x, n - x, params, shift);
+}
+
+static void
+pack (uint32_t *entries, const uint8_t *src, int n, Gray16Input input)
+{
+  int x;
+
+  for (x = 0; x + SIMD_LANES <= n; x += SIMD_LANES) {
+    Simd word = simd_load (src + 2 * x);
+    Simd yu = simd_xor (input.swap ? word : simd_swap_bytes (word),
+        simd_splat (input.flip >> 8));
+
+    simd_store (entries + x, simd_zip_first (yu, simd_splat (128)));
+    simd_store (
+        entries + x + SIMD_LANES / 2, simd_zip_second (yu, simd_splat (128)));
+  }
+  gray16_rows_scalar.pack (entries + x, src + 2 * x, n - x, input);
+}
+
+/* One vector's worth of entries: Y and U in one, V and a spare byte in the
+ * other. */
+typedef struct
+{
+  Simd yu, v;
+} Entries;
+
+INLINE Entries
+load_entries (const uint32_t *entries)
+{
+  Simd a = simd_load (entries), b = simd_load (entries + SIMD_LANES / 2);
+
+  return (Entries){ simd_even (a, b), simd_odd (a, b) };
+}
+
+/* Stores U from the high bytes of .yu, and V from the low bytes of .v. */
+INLINE void
+store_chroma (uint8_t *u, uint8_t *v, int x, Entries a, Entries b)
+{
+  if (v) {
+    simd_store (u + x, simd_odd8 (a.yu, b.yu));
+    simd_store (v + x, simd_even8 (a.v, b.v));
+  } else {
+    simd_store (u + 2 * x,
+        simd_or (simd_shift_right (a.yu, 8), simd_shift_left (a.v, 8)));
+    simd_store (u + 2 * x + SIMD_BYTES,
+        simd_or (simd_shift_right (b.yu, 8), simd_shift_left (b.v, 8)));
+  }
+}
+
+static void
+store (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n)
+{
+  int x;
+
+  for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
+    Entries a = load_entries (entries + x),
+            b = load_entries (entries + x + SIMD_LANES);
+
+    simd_store (y + x, simd_even8 (a.yu, b.yu));
+    if (u)
+      store_chroma (u, v, x, a, b);
+  }
+  gray16_rows_scalar.store (y + x, u ? u + (v ? x : 2 * x) : NULL,
+      v ? v + x : NULL, entries + x, n - x);
+}
+
+INLINE Simd
+average_pairs (Simd a, Simd b)
+{
+  return simd_shift_right (
+      simd_add (simd_add (simd_even (a, b), simd_odd (a, b)), simd_splat (2)),
+      2);
+}
+
+INLINE Entries
+average_entries (const uint32_t *top, const uint32_t *bottom)
+{
+  const Simd low = simd_splat (0xff);
+  Simd u[2], v[2];
+
+  for (int i = 0; i < 2; i++) {
+    Entries a = load_entries (top + i * SIMD_LANES),
+            b = load_entries (bottom + i * SIMD_LANES);
+
+    u[i] = simd_add (simd_shift_right (a.yu, 8), simd_shift_right (b.yu, 8));
+    v[i] = simd_add (simd_and (a.v, low), simd_and (b.v, low));
+  }
+  return (Entries){ simd_shift_left (average_pairs (u[0], u[1]), 8),
+    average_pairs (v[0], v[1]) };
+}
+
+static void
+average (
+    uint8_t *u, uint8_t *v, const uint32_t *top, const uint32_t *bottom, int n)
+{
+  int x;
+
+  for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES)
+    store_chroma (u, v, x, average_entries (top + 2 * x, bottom + 2 * x),
+        average_entries (
+            top + 2 * x + SIMD_BYTES, bottom + 2 * x + SIMD_BYTES));
+  gray16_rows_scalar.average (u + (v ? x : 2 * x), v ? v + x : NULL,
+      top + 2 * x, bottom + 2 * x, n - x);
+}
+
+static void
+unpack (uint8_t *dst, const uint8_t *y, const uint8_t *u, int u_step, int n)
+{
+  int x;
+
+  for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
+    Simd high = simd_load (y + x);
+    Simd low = u_step == 1 ?
+        simd_load (u + x) :
+        simd_even8 (simd_load (u + 2 * x), simd_load (u + 2 * x + SIMD_BYTES));
+
+    simd_store (dst + 2 * x, simd_zip8_first (low, high));
+    simd_store (dst + 2 * x + SIMD_BYTES, simd_zip8_second (low, high));
+  }
+  gray16_rows_scalar.unpack (dst + 2 * x, y + x, u + x * u_step, u_step, n - x);
+}
+
+static void
+extent (Gray16Extent *result, const uint8_t *src, int n, Gray16Input input)
+{
+  const Simd none = simd_splat (0), all = simd_splat (0xffff);
+  const Simd has_invalid = input.invalid == GRAY16_NO_SAMPLE ? none : all;
+  Simd least = all, greatest = none;
+  uint16_t ends[2][SIMD_LANES];
+  int x;
+
+  for (x = 0; x + SIMD_LANES <= n; x += SIMD_LANES) {
+    Simd word = simd_load (src + 2 * x);
+    Simd sample = simd_xor (
+        input.swap ? simd_swap_bytes (word) : word, simd_splat (input.flip));
+    Simd invalid = simd_and (
+        simd_equal (sample, simd_splat (input.invalid)), has_invalid);
+
+    least = simd_min (least, simd_or (sample, invalid));
+    greatest = simd_max (greatest, simd_select (invalid, none, sample));
+  }
+
+  simd_store (ends[0], least);
+  simd_store (ends[1], greatest);
+  for (int i = 0; i < SIMD_LANES; i++) {
+    if (ends[0][i] <= ends[1][i]) {
+      result->below_top = SURFACE_MAX (
+          result->below_top, (uint32_t) GRAY16_N_SAMPLES - ends[0][i]);
+      result->above_bottom = SURFACE_MAX (
+          result->above_bottom, ends[1][i] + 1u);
+    }
+  }
+  gray16_rows_scalar.extent (result, src + 2 * x, n - x, input);
+}
+
+const Gray16Rows SIMD_NAME (
+    gray16_rows) = { ramp8, ramp16, pack, store, average, unpack, extent };

@@ -1,0 +1,286 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Conversion on the CPU, and the description of its kernels. */
+
+#include "config.h"
+
+#include "kernels/gray16/gray16-rows.h"
+
+#include <string.h>
+
+extern const unsigned char gray16_cuda_image[], gray16_opencl_source[];
+
+const SurfaceCode gray16_code = {
+#ifdef HAVE_CUDA
+  .cuda_image = gray16_cuda_image,
+#endif
+  .opencl_source = (const char *) gray16_opencl_source,
+};
+
+/* Colour goes through levels and palette entries in pieces of this many pixels,
+ * which stay in the first-level cache. */
+#define PIECE 512
+
+enum
+{
+  SRC,
+  DST0,
+  DST1,
+  DST2,
+  STATE,
+  PALETTE
+};
+
+typedef struct
+{
+  const SurfacePlane *planes;
+  const Gray16Rows *rows;
+  Gray16ConvertParams params;
+} Job;
+
+static Job
+job_init (const SurfaceSlice *slice)
+{
+  Job job = { slice->planes, gray16_rows_for (slice->simd),
+    *(const Gray16ConvertParams *) slice->params };
+
+  if (job.params.source == GRAY16_FROM_WINDOW)
+    job.params.ramp = ((const Gray16Window *) slice->planes[STATE].data)->ramp;
+  return job;
+}
+
+static inline uint8_t *
+at (const Job *job, int plane, int byte, int y)
+{
+  return surface_plane_row (&job->planes[plane], y) + byte;
+}
+
+/* Levels of @size bytes for @n pixels from @x, @y. */
+static inline void
+find_levels (
+    const Job *job, uint8_t *dst, int size, int shift, int x, int y, int n)
+{
+  const Gray16ConvertParams params = job->params;
+  const uint16_t *table = (const uint16_t *) job->planes[STATE].data;
+  const uint8_t *src = at (job, SRC, 2 * x, y);
+
+  if (params.source != GRAY16_FROM_TABLE) {
+    if (size == 1)
+      job->rows->ramp8 (dst, src, n, &params);
+    else
+      job->rows->ramp16 (dst, src, n, &params, shift);
+    return;
+  }
+
+  for (int i = 0; i < n; i++) {
+    uint32_t sample = gray16_read (params.input, src + 2 * i);
+    uint32_t level = sample == params.input.invalid ? params.invalid_level :
+                                                      table[sample];
+
+    if (size == 1)
+      dst[i] = (uint8_t) level;
+    else
+      surface_write16 (dst + 2 * i, level << shift);
+  }
+}
+
+/* Palette entries of @size bytes for a piece of a row. */
+static inline void
+find_entries (const Job *job, void *entries, int size, int x, int y, int n)
+{
+  const uint8_t *palette = job->planes[PALETTE].data;
+  uint8_t levels[2 * PIECE];
+
+  if (job->params.source == GRAY16_FROM_BYTES) {
+    job->rows->pack (entries, at (job, SRC, 2 * x, y), n, job->params.input);
+    return;
+  }
+
+  find_levels (job, levels, 2, 0, x, y, n);
+#pragma GCC unroll 8
+  for (int i = 0; i < n; i++)
+    memcpy ((uint8_t *) entries + i * size,
+        palette + (size_t) surface_read16 (levels + 2 * i) * size, size);
+}
+
+static inline void
+convert_luma (const SurfaceSlice *slice, int size)
+{
+  const Job job = job_init (slice);
+
+  for (int y = 2 * slice->first;
+       y < SURFACE_MIN (2 * slice->end, job.params.height); y++)
+    find_levels (&job, at (&job, DST0, 0, y), size, (int) job.params.shift, 0,
+        y, job.params.width);
+}
+
+/* The piece of two rows that starts at @x, @y. @rows is 1 at the end of a frame
+ * of odd height. */
+typedef void (*PieceFunc) (const Job *job, int x, int y, int n, int rows);
+
+static void
+for_each_piece (const SurfaceSlice *slice, PieceFunc func)
+{
+  const Job job = job_init (slice);
+
+  for (int y = 2 * slice->first; y < 2 * slice->end; y += 2) {
+    for (int x = 0; x < job.params.width; x += PIECE)
+      func (&job, x, y, SURFACE_MIN (job.params.width - x, PIECE),
+          SURFACE_MIN (job.params.height - y, 2));
+  }
+}
+
+static void
+rgba_piece (const Job *job, int x, int y, int n, int rows)
+{
+  for (int r = 0; r < rows; r++)
+    find_entries (job, at (job, DST0, 4 * x, y + r), 4, x, y + r, n);
+}
+
+static void
+full_chroma_piece (const Job *job, int x, int y, int n, int rows)
+{
+  bool planar = job->planes[DST2].data != NULL;
+  uint32_t entries[PIECE];
+
+  for (int row = y; row < y + rows; row++) {
+    find_entries (job, entries, 4, x, row, n);
+    job->rows->store (at (job, DST0, x, row),
+        at (job, DST1, planar ? x : 2 * x, row),
+        planar ? at (job, DST2, x, row) : NULL, entries, n);
+  }
+}
+
+static void
+half_chroma_piece (const Job *job, int x, int y, int n, int rows)
+{
+  bool planar = job->planes[DST2].data != NULL;
+  uint32_t entries[2][PIECE + 1];
+
+  for (int r = 0; r < rows; r++) {
+    find_entries (job, entries[r], 4, x, y + r, n);
+    entries[r][n] = entries[r][n - 1];
+    job->rows->store (at (job, DST0, x, y + r), NULL, NULL, entries[r], n);
+  }
+  job->rows->average (at (job, DST1, planar ? x / 2 : x, y / 2),
+      planar ? at (job, DST2, x / 2, y / 2) : NULL, entries[0],
+      entries[rows - 1], (n + 1) / 2);
+}
+
+static void
+p010_piece (const Job *job, int x, int y, int n, int rows)
+{
+  uint16_t entries[2][PIECE + 1][4];
+  uint16_t (*top)[4] = entries[0], (*bottom)[4] = entries[rows - 1];
+  uint8_t *chroma = at (job, DST1, 2 * x, y / 2);
+  uint32_t shift = job->params.shift;
+
+  for (int r = 0; r < rows; r++) {
+    uint8_t *luma = at (job, DST0, 2 * x, y + r);
+
+    find_entries (job, entries[r], 8, x, y + r, n);
+    memcpy (entries[r][n], entries[r][n - 1], 8);
+    for (int i = 0; i < n; i++)
+      surface_write16 (luma + 2 * i, (uint32_t) entries[r][i][0] << shift);
+  }
+
+  for (int i = 0; i < n; i += 2) {
+    for (int c = 1; c < 3; c++)
+      surface_write16 (chroma + 2 * (i + c - 1),
+          gray16_average (
+              top[i][c], top[i + 1][c], bottom[i][c], bottom[i + 1][c])
+              << shift);
+  }
+}
+
+static void
+y444_16_piece (const Job *job, int x, int y, int n, int rows)
+{
+  uint16_t entries[PIECE][4];
+
+  for (int row = y; row < y + rows; row++) {
+    find_entries (job, entries, 8, x, row, n);
+    for (int c = 0; c < 3; c++) {
+      uint8_t *dst = at (job, DST0 + c, 2 * x, row);
+
+      for (int i = 0; i < n; i++)
+        surface_write16 (dst + 2 * i, entries[i][c]);
+    }
+  }
+}
+
+static void
+to_luma8 (const SurfaceSlice *slice)
+{
+  convert_luma (slice, 1);
+}
+
+static void
+to_luma16 (const SurfaceSlice *slice)
+{
+  convert_luma (slice, 2);
+}
+
+static void
+to_rgba (const SurfaceSlice *slice)
+{
+  for_each_piece (slice, rgba_piece);
+}
+
+static void
+to_full_chroma (const SurfaceSlice *slice)
+{
+  for_each_piece (slice, full_chroma_piece);
+}
+
+static void
+to_half_chroma (const SurfaceSlice *slice)
+{
+  for_each_piece (slice, half_chroma_piece);
+}
+
+static void
+to_p010 (const SurfaceSlice *slice)
+{
+  for_each_piece (slice, p010_piece);
+}
+
+static void
+to_y444_16 (const SurfaceSlice *slice)
+{
+  for_each_piece (slice, y444_16_piece);
+}
+
+static void
+unpack (const SurfaceSlice *slice)
+{
+  const Gray16UnpackParams *params = slice->params;
+  const SurfacePlane *planes = slice->planes;
+
+  for (int y = 2 * slice->first;
+       y < SURFACE_MIN (2 * slice->end, params->height); y++)
+    gray16_rows_for (slice->simd)
+        ->unpack (surface_plane_row (&planes[0], y),
+            surface_plane_row (&planes[1], y),
+            surface_plane_row (&planes[2], y), (int) params->u_step,
+            params->width);
+}
+
+#define KERNEL(name, cpu)                        \
+  {                                              \
+    &gray16_code, "gray16_" name, { 32, 8 }, cpu \
+  }
+
+const SurfaceKernel gray16_convert_kernels[GRAY16_N_OUTPUTS] = {
+  [GRAY16_TO_LUMA8] = KERNEL ("to_luma8", to_luma8),
+  [GRAY16_TO_LUMA16] = KERNEL ("to_luma16", to_luma16),
+  [GRAY16_TO_RGBA] = KERNEL ("to_rgba", to_rgba),
+  [GRAY16_TO_NV24] = KERNEL ("to_nv24", to_full_chroma),
+  [GRAY16_TO_Y444] = KERNEL ("to_y444", to_full_chroma),
+  [GRAY16_TO_NV12] = KERNEL ("to_nv12", to_half_chroma),
+  [GRAY16_TO_I420] = KERNEL ("to_i420", to_half_chroma),
+  [GRAY16_TO_P010] = KERNEL ("to_p010", to_p010),
+  [GRAY16_TO_Y444_16] = KERNEL ("to_y444_16", to_y444_16),
+};
+
+const SurfaceKernel gray16_unpack_kernel = KERNEL ("unpack", unpack);
