@@ -51,6 +51,24 @@ gboolean gst_surface_binding_set_property (
 gboolean gst_surface_binding_get_property (
     GstSurfaceBinding *binding, guint id, GValue *value);
 
+/* Defines prefix_set_property() and prefix_get_property() for a Type whose only
+ * properties are those of its member `binding`. */
+#define GST_SURFACE_BINDING_DEFINE_PROPERTIES(Type, prefix)              \
+  static void prefix##_set_property (                                    \
+      GObject *object, guint id, const GValue *value, GParamSpec *pspec) \
+  {                                                                      \
+    if (!gst_surface_binding_set_property (                              \
+            &((Type *) object)->binding, id, value))                     \
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);             \
+  }                                                                      \
+  static void prefix##_get_property (                                    \
+      GObject *object, guint id, GValue *value, GParamSpec *pspec)       \
+  {                                                                      \
+    if (!gst_surface_binding_get_property (                              \
+            &((Type *) object)->binding, id, value))                     \
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);             \
+  }
+
 void gst_surface_binding_init (GstSurfaceBinding *binding, GstElement *element);
 
 /* The element's change_state: chains up to @parent_class, and has a device from

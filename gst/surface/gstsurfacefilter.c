@@ -275,23 +275,7 @@ gst_surface_filter_change_state (GstElement *element, GstStateChange transition)
   return ret;
 }
 
-static void
-gst_surface_filter_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  if (!gst_surface_binding_set_property (
-          &GST_SURFACE_FILTER (object)->binding, id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-}
-
-static void
-gst_surface_filter_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (!gst_surface_binding_get_property (
-          &GST_SURFACE_FILTER (object)->binding, id, value))
-    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-}
+GST_SURFACE_BINDING_DEFINE_PROPERTIES (GstSurfaceFilter, gst_surface_filter)
 
 static void
 gst_surface_filter_class_init (GstSurfaceFilterClass *klass)

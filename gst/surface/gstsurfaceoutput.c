@@ -125,6 +125,7 @@ gst_surface_output_decide (GstSurfaceOutput *self, GstSurfaceBinding *binding,
     gst_query_parse_nth_allocation_pool (query, 0, &offered, NULL, &min, &max);
 
   /* Ours come on top of those that downstream keeps. */
+  self->peer_min_buffers = min;
   min += gst_surface_device_is_host (device) ? 1 : GST_SURFACE_PIPELINE_DEPTH;
   if (max > 0)
     min = MIN (min, max);

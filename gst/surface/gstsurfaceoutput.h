@@ -16,6 +16,7 @@ typedef struct
   GstVideoInfo info;
   gboolean video_meta; /* the peer takes any layout */
   gboolean cuda_memory; /* the caps have memory:CUDAMemory */
+  guint peer_min_buffers;
 
   /*< private >*/
   gboolean padded; /* the peer asked for a GstVideoAlignment */

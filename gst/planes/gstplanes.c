@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstplanes.h"
+
+#include <gst/surface/gstsurfacecaps.h>
+
+#include "kernels/planes/planes.h"
+
+static const gchar *const kind_names[] = { "y", "u", "v", "uv" };
+
+static const struct
+{
+  const gchar *frame, *plane;
+} described_fields[] = {
+  { "format", "frame-format" },
+  { "colorimetry", "frame-colorimetry" },
+  { "chroma-site", "frame-chroma-site" },
+};
+
+const gchar *
+gst_plane_kind_get_name (GstPlaneKind kind)
+{
+  return kind_names[kind];
+}
+
+void
+gst_planes_add_pad_templates (
+    GstElementClass *klass, GstPadDirection direction, GType pad_type)
+{
+  for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++) {
+    g_autofree gchar *name = g_strconcat (
+        direction == GST_PAD_SRC ? "src_" : "sink_", kind_names[kind], NULL);
+    g_autoptr (GstCaps) caps = gst_surface_caps_new (
+        kind == GST_PLANE_UV ? "GRAY16_LE" : "{ GRAY8, GRAY16_LE }");
+
+    GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    gst_element_class_add_pad_template (klass,
+        gst_pad_template_new_with_gtype (
+            name, direction, GST_PAD_REQUEST, caps, pad_type));
+  }
+  gst_type_mark_as_plugin_api (pad_type, 0);
+}
+
+GstPlaneKind
+gst_plane_kind_from_template (GstPadTemplate *templ)
+{
+  const gchar *suffix = strchr (GST_PAD_TEMPLATE_NAME_TEMPLATE (templ), '_') +
+      1;
+  GstPlaneKind kind = GST_PLANE_Y;
+
+  while (kind < GST_PLANE_UV && !g_str_equal (suffix, kind_names[kind]))
+    kind++;
+  return kind;
+}
+
+void
+gst_plane_get_shape (GstPlaneKind kind, const GstVideoFormatInfo *frame,
+    gint width, gint height, GstVideoInfo *plane)
+{
+  guint component = kind == GST_PLANE_UV ? GST_PLANE_U : kind;
+
+  gst_video_info_set_format (plane,
+      kind == GST_PLANE_UV || frame->depth[0] > 8 ? GST_VIDEO_FORMAT_GRAY16_LE :
+                                                    GST_VIDEO_FORMAT_GRAY8,
+      GST_VIDEO_FORMAT_INFO_SCALE_WIDTH (frame, component, width),
+      GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (frame, component, height));
+}
+
+GstCaps *
+gst_plane_caps_from_frame (GstPlaneKind kind, const GstCaps *frame)
+{
+  GstStructure *s = gst_structure_copy (gst_caps_get_structure (frame, 0));
+  GstVideoInfo info, plane;
+
+  gst_video_info_from_caps (&info, frame);
+  gst_plane_get_shape (kind, info.finfo, info.width, info.height, &plane);
+
+  for (guint i = 0; i < G_N_ELEMENTS (described_fields); i++) {
+    const GValue *value = gst_structure_get_value (
+        gst_caps_get_structure (frame, 0), described_fields[i].frame);
+
+    if (value)
+      gst_structure_set_value (s, described_fields[i].plane, value);
+    gst_structure_remove_field (s, described_fields[i].frame);
+  }
+  gst_structure_set (s, "format", G_TYPE_STRING, GST_VIDEO_INFO_NAME (&plane),
+      "width", G_TYPE_INT, plane.width, "height", G_TYPE_INT, plane.height,
+      NULL);
+  return gst_caps_new_full (s, NULL);
+}
+
+GstCaps *
+gst_plane_caps_to_frame (
+    const GstCaps *luma, const GstCaps *described, GstVideoFormat format)
+{
+  GstStructure *s = gst_structure_copy (gst_caps_get_structure (luma, 0));
+
+  for (guint i = 0; i < G_N_ELEMENTS (described_fields); i++) {
+    const GValue *value = gst_structure_get_value (
+        gst_caps_get_structure (described, 0), described_fields[i].plane);
+
+    gst_structure_remove_fields (
+        s, described_fields[i].frame, described_fields[i].plane, NULL);
+    if (value)
+      gst_structure_set_value (s, described_fields[i].frame, value);
+  }
+  gst_structure_set (
+      s, "format", G_TYPE_STRING, gst_video_format_to_string (format), NULL);
+  return gst_caps_new_full (s, NULL);
+}
+
+GstVideoFormat
+gst_plane_caps_get_frame_format (const GstCaps *plane)
+{
+  const gchar *name = gst_structure_get_string (
+      gst_caps_get_structure (plane, 0), "frame-format");
+
+  return name ? gst_video_format_from_string (name) : GST_VIDEO_FORMAT_UNKNOWN;
+}
+
+static gboolean
+launch (GstSurfaceDevice *device, const SurfaceKernel *kernel,
+    const GstSurfaceUse *uses, guint n_uses, guint size, GError **error)
+{
+  const PlanesParams params = {
+    .width = (gint) (uses[0].plane->row_bytes / size / 2),
+    .height = (gint) uses[0].plane->rows,
+    .size = size,
+    .has_first = uses[1].plane != NULL,
+    .has_second = n_uses > 2 && uses[2].plane != NULL,
+    .neutral = size == 1 ? 0x80 : 0x8000,
+  };
+  GstSurfaceLaunch description = {
+    .kernel = kernel,
+    .n_uses = n_uses,
+    .params = &params,
+    .params_size = sizeof params,
+    .grid = PLANES_GRID (params),
+  };
+
+  memcpy (description.uses, uses, n_uses * sizeof *uses);
+  return gst_surface_launch (device, &description, error);
+}
+
+static gboolean
+exchange (GstSurfaceDevice *device, gboolean separates,
+    const GstVideoFormatInfo *frame, const GstSurfacePlane *both,
+    const GstSurfacePlane *u, const GstSurfacePlane *v, GError **error)
+{
+  GstSurfaceAccess of_both = separates ? GST_SURFACE_ACCESS_READ :
+                                         GST_SURFACE_ACCESS_WRITE;
+  GstSurfaceAccess of_each = separates ? GST_SURFACE_ACCESS_WRITE :
+                                         GST_SURFACE_ACCESS_READ;
+  gboolean swapped = gst_planes_is_swapped (frame);
+  const GstSurfaceUse uses[] = { { both, of_both },
+    { swapped ? v : u, of_each }, { swapped ? u : v, of_each } };
+
+  return launch (device,
+      separates ? &planes_split_kernel : &planes_merge_kernel, uses, 3,
+      frame->depth[0] > 8 ? 2 : 1, error);
+}
+
+gboolean
+gst_planes_separate (GstSurfaceDevice *device, const GstVideoFormatInfo *frame,
+    const GstSurfacePlane *both, const GstSurfacePlane *u,
+    const GstSurfacePlane *v, GError **error)
+{
+  return exchange (device, TRUE, frame, both, u, v, error);
+}
+
+gboolean
+gst_planes_interleave (GstSurfaceDevice *device,
+    const GstVideoFormatInfo *frame, const GstSurfacePlane *both,
+    const GstSurfacePlane *u, const GstSurfacePlane *v, GError **error)
+{
+  return exchange (device, FALSE, frame, both, u, v, error);
+}
+
+gboolean
+gst_planes_swap (GstSurfaceDevice *device, const GstSurfacePlane *dst,
+    const GstSurfacePlane *src, GError **error)
+{
+  const GstSurfaceUse uses[] = { { dst, GST_SURFACE_ACCESS_WRITE },
+    { src, GST_SURFACE_ACCESS_READ } };
+
+  return launch (device, &planes_swap_kernel, uses, 2, 1, error);
+}
