@@ -15,7 +15,9 @@ describes_picture (GType api)
     if (!g_strv_contains (harmless, *tags))
       return FALSE;
   }
-  return api != GST_PARENT_BUFFER_META_API_TYPE;
+  /* These two belong to the memory, though no tag says so. */
+  return api != GST_PARENT_BUFFER_META_API_TYPE &&
+      !g_str_equal (g_type_name (api), "GstGLSyncMetaAPI");
 }
 
 void
