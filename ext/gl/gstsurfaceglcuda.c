@@ -1,0 +1,346 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstsurfaceglcuda.h"
+#include "gstsurfaceglcontext.h"
+
+#include <ext/cuda/gstsurfacecudadevice.h>
+#include <gst/gl/gstglfuncs.h>
+
+#include <cudaGL.h>
+#include <cudaGLTypedefs.h>
+
+#define GST_CAT_DEFAULT gst_surface_gl_debug
+
+#define check gst_surface_cuda_check
+#define ENTER(device)                                                         \
+  g_auto (GstSurfaceCudaScope) scope G_GNUC_UNUSED = gst_surface_cuda_enter ( \
+      device)
+
+/* clang-format off */
+#define FUNCTIONS(F) \
+  F (GLGetDevices, 6050) \
+  F (GraphicsGLRegisterImage, 3000) \
+  F (GraphicsUnregisterResource, 3000) \
+  F (GraphicsResourceSetMapFlags, 6050) \
+  F (GraphicsMapResources, 3000) \
+  F (GraphicsUnmapResources, 3000) \
+  F (GraphicsSubResourceGetMappedArray, 3000) \
+  F (TexObjectCreate, 5000) \
+  F (TexObjectDestroy, 5000)
+/* clang-format on */
+
+static struct
+{
+  FUNCTIONS (GST_SURFACE_CUDA_MEMBER)
+} cu;
+
+/* The GPUs that can be behind one GL context. */
+#define MAX_GL_DEVICES 8
+
+/* A texture's tie to one device. Its memory owns a list of these, which grows
+ * only on the GL thread, and only at its head. */
+typedef struct _Registration
+{
+  struct _Registration *next;
+  GstSurfaceDevice *device;
+  GstGLContext *context;
+  CUgraphicsResource resource; /* NULL if CUDA refused */
+
+  /* Used on the GL thread alone. */
+  CUarray array; /* that the object reads */
+  CUtexObject object;
+} Registration;
+
+static GQuark
+registrations_quark (void)
+{
+  return g_quark_from_static_string ("gst-surface-gl-cuda-registrations");
+}
+
+static gpointer
+load_functions (gpointer data)
+{
+  g_autoptr (GError) error = NULL;
+
+#define LOAD(name, version) \
+  if (!error)               \
+    cu.name = gst_surface_cuda_get_symbol ("cu" #name, version, &error);
+  FUNCTIONS (LOAD)
+#undef LOAD
+
+  if (error)
+    GST_WARNING ("%s", error->message);
+  return error ? NULL : &cu;
+}
+
+static Registration *
+find_registration (const GstSurfaceGLTexture *texture, GstSurfaceDevice *device)
+{
+  Registration *registration = gst_mini_object_get_qdata (
+      GST_MINI_OBJECT_CAST (texture->memory), registrations_quark ());
+
+  while (registration && registration->device != device)
+    registration = registration->next;
+  return registration;
+}
+
+static void
+drop_object (Registration *self)
+{
+  if (self->array) {
+    gst_surface_timeline_wait_idle (self->device->timeline, NULL);
+    cu.TexObjectDestroy (self->object);
+  }
+  self->array = NULL;
+}
+
+static void
+unregister (GstGLContext *context, gpointer data)
+{
+  Registration *self = data;
+  ENTER (self->device);
+
+  GST_DEBUG_OBJECT (context, "unregistering resource %p", self->resource);
+  gst_surface_timeline_wait_idle (self->device->timeline, NULL);
+  drop_object (self);
+  cu.GraphicsUnregisterResource (self->resource);
+}
+
+/* A memory drops its qdata before it deletes its texture. */
+static void
+free_registrations (gpointer data)
+{
+  for (Registration *self = data, *next; self; self = next) {
+    next = self->next;
+    if (self->resource)
+      gst_gl_context_thread_add (self->context, unregister, self);
+    gst_object_unref (self->context);
+    gst_object_unref (self->device);
+    g_free (self);
+  }
+}
+
+/* With the CUDA and GL contexts current. */
+static gboolean
+is_on_same_gpu (GstGLContext *context)
+{
+  static GOnce once = G_ONCE_INIT;
+  const gchar *vendor = (const gchar *) context->gl_vtable->GetString (
+      GL_VENDOR);
+  CUdevice ours, theirs[MAX_GL_DEVICES];
+  guint n = 0;
+
+  if (!vendor || !strstr (vendor, "NVIDIA") ||
+      !g_once (&once, load_functions, NULL) ||
+      gst_surface_cu.CtxGetDevice (&ours) != CUDA_SUCCESS ||
+      cu.GLGetDevices (&n, theirs, MAX_GL_DEVICES, CU_GL_DEVICE_LIST_ALL) !=
+          CUDA_SUCCESS)
+    return FALSE;
+
+  for (guint i = 0; i < MIN (n, MAX_GL_DEVICES); i++) {
+    if (theirs[i] == ours)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static CUgraphicsResource
+register_texture (GstGLContext *context, guint id)
+{
+  g_autoptr (GError) error = NULL;
+  CUgraphicsResource resource;
+
+  if (!is_on_same_gpu (context)) {
+    GST_INFO_OBJECT (context, "GL does not run on the CUDA device");
+    return NULL;
+  }
+  if (!check (cu.GraphicsGLRegisterImage (&resource, id, GL_TEXTURE_2D,
+                  CU_GRAPHICS_REGISTER_FLAGS_NONE),
+          "register a texture", &error)) {
+    GST_WARNING_OBJECT (context, "%s", error->message);
+    return NULL;
+  }
+
+  GST_DEBUG_OBJECT (
+      context, "registered texture %u as resource %p", id, resource);
+  return resource;
+}
+
+typedef struct
+{
+  const GstSurfaceGLTexture *texture;
+  GstSurfaceDevice *device;
+  Registration *result;
+} Request;
+
+static void
+add_registration (GstGLContext *context, gpointer data)
+{
+  Request *request = data;
+  GstMiniObject *memory = GST_MINI_OBJECT_CAST (request->texture->memory);
+  ENTER (request->device);
+
+  /* Another branch of a tee may have been first. */
+  request->result = find_registration (request->texture, request->device);
+  if (request->result)
+    return;
+
+  request->result = g_new (Registration, 1);
+  *request->result = (Registration){
+    .device = gst_object_ref (request->device),
+    .context = gst_object_ref (context),
+    .resource = register_texture (context, request->texture->memory->tex_id),
+    .next = gst_mini_object_steal_qdata (memory, registrations_quark ()),
+  };
+  gst_mini_object_set_qdata (
+      memory, registrations_quark (), request->result, free_registrations);
+}
+
+gboolean
+gst_surface_gl_cuda_share (
+    const GstSurfaceGLFrame *frame, GstSurfaceDevice *device)
+{
+  if (device->backend != GST_SURFACE_BACKEND_CUDA)
+    return FALSE;
+
+  for (guint i = 0; i < frame->n_planes; i++) {
+    Request request = { &frame->textures[i], device,
+      find_registration (&frame->textures[i], device) };
+
+    if (!request.result)
+      gst_gl_context_thread_add (frame->context, add_registration, &request);
+    if (!request.result || !request.result->resource)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+typedef struct
+{
+  GstSurfaceDevice *device;
+  const GstSurfacePlane *planes; /* to write, or else: */
+  GstSurfaceGLCudaReadFunc read;
+  gpointer read_data;
+} Job;
+
+static gboolean
+write_array (const Job *job, guint index, CUarray array, GError **error)
+{
+  const GstSurfaceUse use = { &job->planes[index], GST_SURFACE_ACCESS_READ };
+  CUDA_MEMCPY2D copy = {
+    .srcMemoryType = CU_MEMORYTYPE_DEVICE,
+    .dstMemoryType = CU_MEMORYTYPE_ARRAY,
+    .dstArray = array,
+    .WidthInBytes = use.plane->row_bytes,
+    .Height = use.plane->rows,
+  };
+  GstSurfaceAddress address;
+  gboolean ok;
+
+  if (!gst_surface_work_begin (job->device, &use, 1, &address, error))
+    return FALSE;
+
+  copy.srcDevice = gst_surface_cuda_pointer (&address);
+  copy.srcPitch = address.pitch;
+  ok = check (gst_surface_cu.Memcpy2DAsync (&copy,
+                  gst_surface_cuda_device_get_stream (
+                      job->device, GST_SURFACE_QUEUE_COMPUTE)),
+      "copy a plane to a texture", error);
+  return gst_surface_work_end (job->device, GST_SURFACE_QUEUE_COMPUTE, &use, 1,
+             ok ? error : NULL) &&
+      ok;
+}
+
+/* Each mapping may give another array, though it seldom does. */
+static gboolean
+update_object (Registration *self, CUarray array, GError **error)
+{
+  const CUDA_RESOURCE_DESC resource = { .resType = CU_RESOURCE_TYPE_ARRAY,
+    .res.array.hArray = array };
+  /* Without CU_TRSF_READ_AS_INTEGER, which linear filtering does not allow. */
+  const CUDA_TEXTURE_DESC sampling = {
+    .addressMode = { CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP,
+        CU_TR_ADDRESS_MODE_CLAMP },
+    .filterMode = CU_TR_FILTER_MODE_LINEAR,
+  };
+
+  if (self->array == array)
+    return TRUE;
+
+  GST_DEBUG_OBJECT (
+      self->context, "new texture object for resource %p", self->resource);
+  drop_object (self);
+  if (!check (cu.TexObjectCreate (&self->object, &resource, &sampling, NULL),
+          "make a texture object", error))
+    return FALSE;
+  self->array = array;
+  return TRUE;
+}
+
+static gboolean
+use_texture (
+    const Job *job, guint index, Registration *registration, GError **error)
+{
+  CUarray array;
+
+  if (!check (cu.GraphicsSubResourceGetMappedArray (
+                  &array, registration->resource, 0, 0),
+          "find a texture's pixels", error))
+    return FALSE;
+  if (job->planes)
+    return write_array (job, index, array, error);
+  return update_object (registration, array, error) &&
+      job->read (index, registration->object, job->read_data, error);
+}
+
+/* A map and unmap cost hundreds of microseconds whatever their size, so all
+ * planes share one. */
+static gboolean
+run_job (const GstSurfaceGLFrame *frame, gpointer data, GError **error)
+{
+  const Job *job = data;
+  ENTER (job->device);
+  CUstream stream = gst_surface_cuda_device_get_stream (
+      job->device, GST_SURFACE_QUEUE_COMPUTE);
+  Registration *registrations[GST_VIDEO_MAX_PLANES];
+  CUgraphicsResource resources[GST_VIDEO_MAX_PLANES];
+  guint n = frame->n_planes;
+  gboolean ok = TRUE;
+
+  for (guint i = 0; i < n; i++) {
+    registrations[i] = find_registration (&frame->textures[i], job->device);
+    resources[i] = registrations[i]->resource;
+    cu.GraphicsResourceSetMapFlags (resources[i],
+        job->planes ? CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD :
+                      CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY);
+  }
+  if (!check (cu.GraphicsMapResources (n, resources, stream), "map textures",
+          error))
+    return FALSE;
+
+  for (guint i = 0; i < n && ok; i++)
+    ok = use_texture (job, i, registrations[i], error);
+
+  return check (cu.GraphicsUnmapResources (n, resources, stream),
+             "unmap textures", ok ? error : NULL) &&
+      ok;
+}
+
+gboolean
+gst_surface_gl_cuda_write (const GstSurfaceGLFrame *frame,
+    GstSurfaceDevice *device, const GstSurfacePlane *planes, GError **error)
+{
+  Job job = { .device = device, .planes = planes };
+
+  return gst_surface_gl_frame_run (frame, GST_MAP_WRITE, run_job, &job, error);
+}
+
+gboolean
+gst_surface_gl_cuda_read (const GstSurfaceGLFrame *frame,
+    GstSurfaceDevice *device, GstSurfaceGLCudaReadFunc func, gpointer data,
+    GError **error)
+{
+  Job job = { .device = device, .read = func, .read_data = data };
+
+  return gst_surface_gl_frame_run (frame, GST_MAP_READ, run_job, &job, error);
+}

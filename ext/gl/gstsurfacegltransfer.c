@@ -1,0 +1,267 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include "gstsurfacegltransfer.h"
+#include "gstsurfaceglcuda.h"
+
+#include <gst/surface/gstsurfaceerror.h>
+#include <kernels/texture/texture-kernels.h>
+#include <math.h>
+
+static int
+to_fixed (gdouble coefficient)
+{
+  return (int) lround (coefficient * (1 << TEXTURE_COEFFICIENT_BITS));
+}
+
+static gboolean
+init_conversion (TextureToRgbaParams *params, const GstVideoInfo *in,
+    const GstVideoInfo *out, GError **error)
+{
+  gboolean full = in->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
+  gdouble kr, kb, kg, chroma_gain = full ? 2 : 2 * 255.0 / 224;
+
+  if (!gst_video_color_matrix_get_Kr_Kb (in->colorimetry.matrix, &kr, &kb))
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "The colorimetry of the %s input has no YUV matrix, so it cannot be "
+        "converted to RGBA. State one in the caps, such as colorimetry=bt709",
+        GST_VIDEO_INFO_NAME (in));
+
+  kg = 1 - kr - kb;
+  *params = (TextureToRgbaParams){
+    .width = out->width,
+    .height = out->height,
+    .chroma_shift = (int) in->finfo->w_sub[1],
+    .black = full ? 0 : 16,
+    .y_gain = to_fixed (full ? 1 : 255.0 / 219),
+    .r_from_v = to_fixed (chroma_gain * (1 - kr)),
+    .g_from_u = to_fixed (-chroma_gain * (1 - kb) * kb / kg),
+    .g_from_v = to_fixed (-chroma_gain * (1 - kr) * kr / kg),
+    .b_from_u = to_fixed (chroma_gain * (1 - kb)),
+  };
+  return TRUE;
+}
+
+gboolean
+gst_surface_gl_transfer_configure (GstSurfaceGLTransfer *self,
+    const GstVideoInfo *in, const GstVideoInfo *out, gboolean to_gl,
+    GError **error)
+{
+  if (!self->cpu)
+    self->cpu = gst_surface_device_open (GST_SURFACE_BACKEND_CPU, -1, error);
+
+  g_clear_pointer (&self->between, gst_surface_unref);
+  gst_video_info_set_format (&self->between_info,
+      GST_VIDEO_INFO_FORMAT (to_gl ? out : in), out->width, out->height);
+  self->converts = GST_VIDEO_INFO_FORMAT (in) != GST_VIDEO_INFO_FORMAT (out);
+  return self->cpu &&
+      (!self->converts || init_conversion (&self->conversion, in, out, error));
+}
+
+void
+gst_surface_gl_transfer_clear (GstSurfaceGLTransfer *self)
+{
+  gst_surface_gl_pixel_buffer_clear (&self->pixel_buffer);
+  g_clear_pointer (&self->between, gst_surface_unref);
+  gst_clear_object (&self->cpu);
+  self->zero_copy = FALSE;
+}
+
+static void
+get_between (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
+    GstSurfacePlane *planes)
+{
+  if (self->between && gst_surface_get_device (self->between) != device)
+    g_clear_pointer (&self->between, gst_surface_unref);
+
+  if (!self->between) {
+    GstSurfaceLayout layout;
+
+    gst_surface_layout_init_with_rules (&layout, &self->between_info,
+        &(GstSurfaceLayoutRules){ .pitch_align = device->pitch_align });
+    self->between = gst_surface_new (
+        &(GstSurfaceParams){ .device = device, .layout = &layout });
+  }
+
+  for (guint i = 0; i < GST_VIDEO_INFO_N_PLANES (&self->between_info); i++)
+    planes[i] = gst_surface_get_plane (self->between, i);
+}
+
+static guint
+divide_up (gsize dividend, guint divisor)
+{
+  return (dividend + divisor - 1) / divisor;
+}
+
+static gboolean
+convert (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
+    const GstSurfacePlane *rgba, const GstSurfacePlane *yuv, GError **error)
+{
+  const GstSurfaceLaunch launch = {
+    .kernel = &texture_to_rgba_kernel,
+    .uses = { { rgba, GST_SURFACE_ACCESS_WRITE },
+        { &yuv[0], GST_SURFACE_ACCESS_READ },
+        { &yuv[1], GST_SURFACE_ACCESS_READ } },
+    .n_uses = 3,
+    .params = &self->conversion,
+    .params_size = sizeof self->conversion,
+    .grid = { divide_up (self->conversion.width, TEXTURE_TO_RGBA_THREAD_PIXELS),
+        rgba->rows },
+  };
+
+  return gst_surface_launch (device, &launch, error);
+}
+
+/* Resizes plane @index of @frame to @out, from a texture @object on CUDA, or on
+ * the CPU from its @copy. */
+static gboolean
+resample (GstSurfaceDevice *device, const GstSurfacePlane *out,
+    const GstSurfaceGLFrame *frame, guint index, guint64 object,
+    const GstSurfaceGLPixelBuffer *copy, GError **error)
+{
+  const GstSurfaceGLTexture *texture = &frame->textures[index];
+  const TextureResampleParams params = {
+    .texture = object,
+    .in_width = (int) texture->width,
+    .in_height = (int) texture->height,
+    .out_width = (int) (out->row_bytes / texture->texel_bytes),
+    .out_height = (int) out->rows,
+    .in_step = copy ? (int) copy->steps[index] : 0,
+    .texel_bytes = (int) texture->texel_bytes,
+    .is_gray16 = frame->format == GST_VIDEO_FORMAT_GRAY16_LE,
+  };
+  const GstSurfaceLaunch launch = {
+    .kernel = &texture_resample_kernel,
+    .uses = { { out, GST_SURFACE_ACCESS_WRITE },
+        { copy ? &copy->planes[index] : NULL, GST_SURFACE_ACCESS_READ } },
+    .n_uses = copy ? 2 : 1,
+    .params = &params,
+    .params_size = sizeof params,
+    .grid = { divide_up (out->row_bytes, TEXTURE_RESAMPLE_THREAD_BYTES),
+        out->rows },
+  };
+
+  return gst_surface_launch (device, &launch, error);
+}
+
+static gboolean
+write_through_host (GstSurfaceGLTransfer *self, const GstSurfaceFrame *in,
+    const GstSurfaceGLFrame *out, GError **error)
+{
+  GstSurfaceGLPixelBuffer *buffer = &self->pixel_buffer;
+  gboolean ok = TRUE;
+
+  if (!gst_surface_gl_pixel_buffer_map_empty (buffer, out, error))
+    return FALSE;
+
+  if (self->converts) {
+    ok = convert (self, self->cpu, buffer->planes, in->planes, error);
+  } else {
+    for (guint i = 0; i < out->n_planes && ok; i++)
+      ok = gst_surface_plane_copy (&buffer->planes[i], &in->planes[i], error);
+  }
+
+  if (ok && gst_surface_gl_pixel_buffer_upload (buffer, out, error))
+    return TRUE;
+  gst_surface_gl_pixel_buffer_clear (buffer);
+  return FALSE;
+}
+
+static gboolean
+read_through_host (GstSurfaceGLTransfer *self, const GstSurfaceGLFrame *in,
+    const GstSurfacePlane *planes, GError **error)
+{
+  GstSurfaceGLPixelBuffer *buffer = &self->pixel_buffer;
+  gboolean ok = TRUE;
+
+  if (!gst_surface_gl_pixel_buffer_download (buffer, in, error))
+    return FALSE;
+
+  for (guint i = 0; i < in->n_planes && ok; i++) {
+    const GstSurfacePlane *copy = &buffer->planes[i];
+
+    if (buffer->steps[i] == in->textures[i].texel_bytes &&
+        copy->row_bytes == planes[i].row_bytes && copy->rows == planes[i].rows)
+      ok = gst_surface_plane_copy (&planes[i], copy, error);
+    else
+      ok = resample (self->cpu, &planes[i], in, i, 0, buffer, error);
+  }
+  return gst_surface_gl_pixel_buffer_unmap (buffer, ok ? error : NULL) && ok;
+}
+
+#ifdef HAVE_CUDA
+static gboolean
+write_with_cuda (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
+    const GstSurfaceFrame *in, const GstSurfaceGLFrame *out, GError **error)
+{
+  GstSurfacePlane rgba[GST_VIDEO_MAX_PLANES] = { { NULL } };
+
+  if (!self->converts)
+    return gst_surface_gl_cuda_write (out, device, in->planes, error);
+
+  get_between (self, device, rgba);
+  return convert (self, device, rgba, in->planes, error) &&
+      gst_surface_gl_cuda_write (out, device, rgba, error);
+}
+
+typedef struct
+{
+  GstSurfaceDevice *device;
+  const GstSurfaceGLFrame *in;
+  const GstSurfacePlane *planes;
+} CudaRead;
+
+static gboolean
+read_with_cuda (guint plane, guint64 object, gpointer data, GError **error)
+{
+  const CudaRead *read = data;
+
+  return resample (
+      read->device, &read->planes[plane], read->in, plane, object, NULL, error);
+}
+#endif
+
+gboolean
+gst_surface_gl_transfer_to_gl (GstSurfaceGLTransfer *self,
+    GstSurfaceDevice *device, GstSurfaceInput *input, GstSurfaceFrame *in,
+    const GstSurfaceGLFrame *out, GError **error)
+{
+#ifdef HAVE_CUDA
+  self->zero_copy = gst_surface_gl_cuda_share (out, device);
+  if (self->zero_copy)
+    return gst_surface_input_stage (
+               input, in, GST_SURFACE_ALL_PLANES, device, error) &&
+        write_with_cuda (self, device, in, out, error);
+#endif
+  return write_through_host (self, in, out, error);
+}
+
+static gboolean
+read_textures (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
+    const GstSurfaceGLFrame *in, const GstSurfacePlane *planes, GError **error)
+{
+#ifdef HAVE_CUDA
+  self->zero_copy = gst_surface_gl_cuda_share (in, device);
+  if (self->zero_copy)
+    return gst_surface_gl_cuda_read (
+        in, device, read_with_cuda, &(CudaRead){ device, in, planes }, error);
+#endif
+  return read_through_host (self, in, planes, error);
+}
+
+gboolean
+gst_surface_gl_transfer_from_gl (GstSurfaceGLTransfer *self,
+    GstSurfaceDevice *device, const GstSurfaceGLFrame *in,
+    const GstSurfaceFrame *out, GError **error)
+{
+  GstSurfacePlane yuv[GST_VIDEO_MAX_PLANES] = { { NULL } };
+
+  if (!self->converts)
+    return read_textures (self, device, in, out->planes, error);
+
+  get_between (self, device, yuv);
+  return read_textures (self, device, in, yuv, error) &&
+      convert (
+          self, self->zero_copy ? device : self->cpu, out->planes, yuv, error);
+}
