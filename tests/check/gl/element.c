@@ -1,0 +1,358 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* gltexturebridge: negotiation, errors and states. */
+
+#include "gltest.h"
+
+#include <gst/surface/gstsurface.h>
+
+static gboolean
+accepts (GstHarness *h, const gchar *text)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+
+  return gst_pad_peer_query_accept_caps (h->srcpad, caps);
+}
+
+GST_START_TEST (direction_decides_which_side_is_gl)
+{
+  static const gchar *const directions[] = { "auto", "to-gl", "from-gl" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (directions); i++) {
+    g_autoptr (GstHarness) h = test_harness_new (
+        "gltexturebridge direction=%s", directions[i]);
+
+    fail_unless_equals_int (
+        accepts (h, "video/x-raw,format=RGBA,width=8,height=8,framerate=1/1"),
+        i != 2);
+    fail_unless_equals_int (
+        accepts (h,
+            GL_CAPS
+            ",format=RGBA,width=8,height=8,framerate=1/1,texture-target=2D"),
+        i != 1);
+    fail_if (accepts (
+        h, "video/x-raw,format=RGBA,width=16385,height=8,framerate=1/1"));
+  }
+}
+GST_END_TEST;
+
+static void
+assert_negotiates (
+    GstHarness *h, const gchar *in, const gchar *allowed, const gchar *expected)
+{
+  g_autoptr (GstCaps) wanted = gst_caps_from_string (expected);
+  g_autoptr (GstCaps) in_caps = gst_caps_from_string (in);
+  g_autoptr (GstCaps) actual = NULL;
+  g_autofree gchar *text = NULL;
+
+  gst_caps_set_simple (in_caps, "framerate", GST_TYPE_FRACTION, 30, 1, NULL);
+  gst_harness_set_sink_caps_str (h, allowed);
+  gst_harness_set_src_caps (h, gst_caps_ref (in_caps));
+  actual = gst_pad_get_current_caps (h->sinkpad);
+  text = gst_caps_to_string (actual);
+  fail_unless (actual && gst_caps_is_subset (actual, wanted), "%s is not %s",
+      text, expected);
+}
+
+GST_START_TEST (the_format_changes_only_if_it_must)
+{
+  g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+
+  assert_negotiates (h,
+      "video/x-raw,format=NV12,width=8,height=8,colorimetry=bt2020",
+      GL_CAPS ",format=RGBA;" GL_CAPS ",format=NV12",
+      GL_CAPS
+      ",format=NV12,width=8,height=8,colorimetry=bt2020,texture-target=2D");
+  assert_negotiates (h, "video/x-raw,format=NV24,width=8,height=8", GL_CAPS,
+      test_gl_holds (GST_VIDEO_FORMAT_NV24) ? GL_CAPS ",format=NV24" :
+                                              GL_CAPS ",format=RGBA");
+  assert_negotiates (h,
+      GL_CAPS
+      ",format=NV12,width=8,height=8,texture-target=2D,colorimetry=bt2020",
+      "video/x-raw,format={RGBA,NV12}",
+      "video/x-raw,format=NV12,width=8,height=8,colorimetry=bt2020");
+}
+GST_END_TEST;
+
+GST_START_TEST (resizing_keeps_the_shape_of_the_picture)
+{
+  static const gchar *const cases[][2] = {
+    { "width=320", "width=320,height=240,pixel-aspect-ratio=1/1" },
+    { "height=120", "width=160,height=120,pixel-aspect-ratio=1/1" },
+    { "width=320,height=480", "width=320,height=480,pixel-aspect-ratio=2/1" },
+    { "width=100,height=100,pixel-aspect-ratio=1/1", "width=100,height=100" },
+    { "pixel-aspect-ratio=2/1", "width=320,height=480" },
+    { "width=[1,400]", "width=400,height=300,pixel-aspect-ratio=1/1" },
+    { "height=[1,240]", "width=320,height=240,pixel-aspect-ratio=1/1" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+    g_autofree gchar *allowed = g_strconcat ("video/x-raw,", cases[i][0], NULL);
+    g_autofree gchar *expected = g_strconcat (
+        "video/x-raw,", cases[i][1], NULL);
+
+    assert_negotiates (h,
+        GL_CAPS ",format=RGBA,width=640,height=480,pixel-aspect-ratio=1/"
+                "1,texture-target=2D",
+        allowed, expected);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (glimagesink_takes_nv24_from_gray16convert)
+{
+  g_autoptr (TestPipeline) pipeline = test_pipeline_new (
+      "videotestsrc num-buffers=5 ! "
+      "video/x-raw,format=GRAY16_LE,width=641,height=481 ! gray16convert "
+      "! video/x-raw,format=NV24 ! gltexturebridge ! glimagesink name=sink "
+      "sync=false");
+  g_autoptr (GstSample) sample = NULL;
+
+  test_pipeline_run (pipeline);
+  g_object_get (test_child (pipeline, "sink"), "last-sample", &sample, NULL);
+  fail_unless (gst_is_gl_memory (
+      gst_buffer_peek_memory (gst_sample_get_buffer (sample), 0)));
+}
+GST_END_TEST;
+
+GST_START_TEST (timestamps_flags_and_metas_cross_both_ways)
+{
+  g_autoptr (GstHarness) h = test_harness_new (
+      "gltexturebridge ! gltexturebridge ! capsfilter "
+      "caps=video/x-raw,width=32");
+  g_autoptr (TestPicture) picture = test_picture_new (
+      GST_VIDEO_FORMAT_GRAY8, 64, 48);
+  GstBuffer *in = test_picture_to_buffer (picture, NULL);
+  g_autoptr (GstBuffer) out = NULL;
+  GstVideoRegionOfInterestMeta *region;
+
+  GST_BUFFER_PTS (in) = 5 * GST_SECOND;
+  GST_BUFFER_DURATION (in) = GST_MSECOND;
+  GST_BUFFER_FLAG_SET (in, GST_BUFFER_FLAG_MARKER);
+  gst_buffer_add_video_region_of_interest_meta (in, "face", 8, 4, 20, 10);
+  test_harness_set_caps_for (h, picture);
+  out = gst_harness_push_and_pull (h, in);
+
+  fail_unless_equals_uint64 (GST_BUFFER_PTS (out), 5 * GST_SECOND);
+  fail_unless_equals_uint64 (GST_BUFFER_DURATION (out), GST_MSECOND);
+  fail_unless (GST_BUFFER_FLAG_IS_SET (out, GST_BUFFER_FLAG_MARKER));
+  region = gst_buffer_get_video_region_of_interest_meta (out);
+  fail_unless (region && region->x == 4 && region->y == 2 && region->w == 10 &&
+      region->h == 5);
+}
+GST_END_TEST;
+
+GST_START_TEST (steady_state_allocates_nothing)
+{
+  g_autoptr (GstHarness) h = test_harness_new (
+      "gltexturebridge ! " GL_CAPS ",format=RGBA ! gltexturebridge");
+  g_autoptr (TestPicture) in = test_picture_new (GST_VIDEO_FORMAT_NV12, 64, 48);
+  GstSurfaceCounters before, after;
+
+  for (guint i = 0; i < 40; i++) {
+    if (i == 10)
+      gst_surface_get_counters (&before);
+    test_picture_free (test_harness_process (h, in, NULL));
+  }
+  gst_surface_get_counters (&after);
+  fail_unless_equals_uint64 (after.allocations, before.allocations);
+}
+GST_END_TEST;
+
+GST_START_TEST (buffers_that_belie_their_gl_caps_are_errors)
+{
+  static const struct
+  {
+    const gchar *caps;
+    gboolean in_gl;
+    const gchar *message;
+  } cases[] = {
+    { "format=GRAY8,width=64,height=48", FALSE, "glupload" },
+    { "format=GRAY8,width=128,height=48", TRUE,
+        "is 64x48, but the caps call for 128x48" },
+    { "format=RGBA,width=64,height=48", TRUE, "4 components" },
+    { "format=NV12,width=64,height=48", TRUE,
+        "2 textures, but the buffer holds 1" },
+  };
+  g_autoptr (GstHarness) maker = test_harness_new ("gltexturebridge");
+  g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+  g_autoptr (TestPicture) in = test_picture_new (
+      GST_VIDEO_FORMAT_GRAY8, 64, 48);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree gchar *caps = g_strconcat (
+        GL_CAPS ",texture-target=2D,framerate=30/1,", cases[i].caps, NULL);
+
+    if (cases[i].in_gl)
+      fail_unless_equals_int (test_harness_push (maker, in, NULL), GST_FLOW_OK);
+    gst_harness_set_src_caps_str (h, caps);
+    fail_unless_equals_int (
+        gst_harness_push (h,
+            cases[i].in_gl ? gst_harness_pull (maker) :
+                             test_picture_to_buffer (in, NULL)),
+        GST_FLOW_ERROR);
+    test_expect_message (h->element, GST_MESSAGE_ERROR, cases[i].message, NULL);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (a_short_buffer_is_an_error_with_both_sizes)
+{
+  g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+
+  gst_harness_set_src_caps_str (
+      h, "video/x-raw,format=GRAY8,width=64,height=48,framerate=30/1");
+  fail_unless_equals_int (
+      gst_harness_push (h, gst_buffer_new_allocate (NULL, 2972, NULL)),
+      GST_FLOW_ERROR);
+  test_expect_message (h->element, GST_MESSAGE_ERROR, "2972", "3072", NULL);
+}
+GST_END_TEST;
+
+/* In another process, as drivers are looked for only once. */
+static gboolean
+launch_without_gl (const gchar *element, gchar **messages)
+{
+  const gchar *argv[] = { "gst-launch-1.0", "videotestsrc", "num-buffers=2",
+    "!", element, "!", "fakesink", NULL };
+  g_auto (GStrv) env = g_get_environ ();
+  g_autofree gchar *progress = NULL;
+  gint status;
+
+  env = g_environ_setenv (
+      env, "__EGL_VENDOR_LIBRARY_FILENAMES", "/dev/null", TRUE);
+  env = g_environ_setenv (env, "DISPLAY", "", TRUE);
+  env = g_environ_setenv (env, "GST_GL_WINDOW", "none", TRUE);
+  env = g_environ_unsetenv (env, "GST_GL_PLATFORM");
+  fail_unless (g_spawn_sync (NULL, (gchar **) argv, env, G_SPAWN_SEARCH_PATH,
+      NULL, NULL, &progress, messages, &status, NULL));
+  return status == 0;
+}
+
+GST_START_TEST (without_gl_the_error_says_how_to_run_headless)
+{
+  g_autofree gchar *error = NULL;
+  g_autofree gchar *other = NULL;
+
+  fail_if (launch_without_gl ("gltexturebridge", &error));
+  fail_unless (
+      strstr (error, "headless") && strstr (error, "GST_GL_WINDOW=egl-device"),
+      "%s", error);
+  fail_unless (launch_without_gl ("surfaceupload", &other), "%s", other);
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+allow_two_buffers (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  if (GST_QUERY_TYPE (GST_PAD_PROBE_INFO_QUERY (info)) != GST_QUERY_ALLOCATION)
+    return GST_PAD_PROBE_OK;
+
+  gst_query_add_allocation_pool (
+      GST_PAD_PROBE_INFO_QUERY (info), NULL, 0, 0, 2);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+static gpointer
+push_small_frame (gpointer h)
+{
+  g_autoptr (TestPicture) in = test_picture_new (GST_VIDEO_FORMAT_GRAY8, 8, 8);
+
+  return GINT_TO_POINTER (test_harness_push (h, in, NULL));
+}
+
+GST_START_TEST (a_flush_or_a_stop_ends_the_wait_for_a_texture)
+{
+  g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_pad_add_probe (h->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+      allow_two_buffers, NULL, NULL);
+  for (guint stop = 0; stop < 2; stop++) {
+    GThread *thread;
+
+    for (guint i = 0; i < 2; i++)
+      fail_unless_equals_int (
+          GPOINTER_TO_INT (push_small_frame (h)), GST_FLOW_OK);
+    thread = g_thread_new ("push", push_small_frame, h);
+    g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+
+    if (stop)
+      gst_element_set_state (h->element, GST_STATE_READY);
+    else
+      gst_harness_push_event (h, gst_event_new_flush_start ());
+    fail_unless_equals_int (
+        GPOINTER_TO_INT (g_thread_join (thread)), GST_FLOW_FLUSHING);
+
+    for (guint i = 0; i < 2; i++)
+      gst_buffer_unref (gst_harness_pull (h));
+    gst_harness_push_event (h, gst_event_new_flush_stop (TRUE));
+    gst_harness_push_event (h, gst_event_new_segment (&segment));
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (it_survives_state_changes_flushes_and_properties)
+{
+  g_autoptr (GstHarness) h = test_harness_new (
+      "gltexturebridge name=there ! gltexturebridge");
+  g_autoptr (TestPicture) in = test_picture_new_random (
+      GST_VIDEO_FORMAT_NV12, 67, 41, 1);
+  g_autoptr (GstBuffer) buffer = test_picture_to_buffer (in, NULL);
+  g_autoptr (GstCaps) caps = test_picture_caps (in);
+  GstElement *bridge = test_child (h->element, "there");
+  g_autoptr (TestPicture) out = NULL;
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_harness_set_drop_buffers (h, TRUE);
+  for (guint round = 0; round < 12; round++) {
+    guint received = gst_harness_buffers_received (h);
+    GstHarnessThread *pusher = gst_harness_stress_push_buffer_start_full (
+        h, caps, &segment, buffer, 100);
+    gboolean zero_copy;
+
+    while (gst_harness_buffers_received (h) < received + 3) {
+      gst_util_set_object_arg (G_OBJECT (bridge), "direction",
+          g_random_boolean () ? "auto" : "to-gl");
+      g_object_get (bridge, "zero-copy", &zero_copy, NULL);
+      g_usleep (500);
+    }
+
+    if (round % 3 == 0)
+      gst_harness_push_event (h, gst_event_new_flush_start ());
+    else
+      gst_element_set_state (
+          h->element, round % 3 == 1 ? GST_STATE_READY : GST_STATE_NULL);
+    gst_harness_stress_thread_stop (pusher);
+    gst_harness_play (h);
+    gst_harness_push_event (h, gst_event_new_flush_stop (TRUE));
+  }
+
+  gst_harness_set_drop_buffers (h, FALSE);
+  gst_harness_push_event (h, gst_event_new_stream_start ("after"));
+  gst_harness_set_src_caps (h, gst_caps_ref (caps));
+  out = test_harness_process (h, in, NULL);
+  test_assert_pictures_equal (out, in);
+}
+GST_END_TEST;
+
+static const TestEntry tests[] = {
+  TEST_GL_NEEDS (direction_decides_which_side_is_gl, "on:cpu"),
+  TEST_GL (the_format_changes_only_if_it_must),
+  TEST_GL_NEEDS (resizing_keeps_the_shape_of_the_picture, "on:cpu"),
+  TEST_GL_NEEDS (glimagesink_takes_nv24_from_gray16convert,
+      "element:videotestsrc element:glimagesink element:gray16convert"),
+  TEST_GL (timestamps_flags_and_metas_cross_both_ways),
+  TEST_GL (steady_state_allocates_nothing),
+  TEST_GL (buffers_that_belie_their_gl_caps_are_errors),
+  TEST_GL (a_short_buffer_is_an_error_with_both_sizes),
+  TEST_NEEDS (without_gl_the_error_says_how_to_run_headless,
+      "on:cpu program:gst-launch-1.0 element:videotestsrc"),
+  TEST_GL (a_flush_or_a_stop_ends_the_wait_for_a_texture),
+  TEST_GL (it_survives_state_changes_flushes_and_properties),
+};
+
+TEST_GL_MAIN (tests)
