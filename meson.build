@@ -12,7 +12,7 @@ root_inc = include_directories('.')
 
 add_project_arguments('-D_GNU_SOURCE', '-DG_LOG_DOMAIN="gst-surface"',
   cc.get_supported_arguments('-Wno-unused-parameter', '-Wmissing-prototypes',
-    '-Wshadow', '-Wvla', '-Wformat=2', '-Wno-format-nonliteral',
+    '-Wno-missing-field-initializers', '-Wshadow', '-Wvla', '-Wformat=2', '-Wno-format-nonliteral',
     '-fno-strict-aliasing'),
   language: 'c')
 

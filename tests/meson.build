@@ -7,6 +7,7 @@ if not have_tests
   subdir_done()
 endif
 
+test_backends = ['cpu', 'opencl', 'cuda']
 test_env = environment()
 test_env.set('GST_PLUGIN_PATH_1_0', plugin_dirs)
 test_env.set('GST_REGISTRY_1_0', meson.current_build_dir() / 'registry.bin')

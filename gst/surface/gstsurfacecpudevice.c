@@ -44,7 +44,7 @@ typedef struct
 static struct
 {
   SurfaceSimdLevel simd;
-  guint n_processors;
+  guint n_threads; /* the most that are chosen by size */
   GThreadPool *pool;
   GMutex lock;
 } workers;
@@ -95,8 +95,14 @@ init_workers (void)
   static gsize once;
 
   if (g_once_init_enter (&once)) {
+    const gchar *limit = g_getenv ("GST_SURFACE_THREADS");
+    guint64 wanted;
+
     workers.simd = choose_simd_level ();
-    workers.n_processors = g_get_num_processors ();
+    workers.n_threads = limit &&
+            g_ascii_string_to_unsigned (limit, 10, 1, 256, &wanted, NULL) ?
+        wanted :
+        MIN (g_get_num_processors (), MAX_AUTO_THREADS);
     workers.pool = g_thread_pool_new (help, NULL, -1, FALSE, NULL);
     g_once_init_leave (&once, 1);
   }
@@ -106,8 +112,7 @@ guint
 gst_surface_cpu_choose_threads (gsize bytes)
 {
   init_workers ();
-  return CLAMP (bytes / BYTES_PER_THREAD, 1,
-      MIN (workers.n_processors, MAX_AUTO_THREADS));
+  return CLAMP (bytes / BYTES_PER_THREAD, 1, workers.n_threads);
 }
 
 void
@@ -171,8 +176,8 @@ gst_surface_cpu_device_init (GstSurfaceCpuDevice *self)
 {
   init_workers ();
   self->parent.backend = GST_SURFACE_BACKEND_CPU;
-  self->parent.description = g_strdup_printf ("CPU, %s, %u threads",
-      surface_simd_level_name (workers.simd), workers.n_processors);
+  self->parent.description = g_strdup_printf ("the CPU (%s, up to %u threads)",
+      surface_simd_level_name (workers.simd), workers.n_threads);
   self->parent.pitch_align = 64;
 }
 

@@ -1,4 +1,5 @@
-check_deps = [surface_dep, gst_check_dep, gst_app_dep, m_dep]
+check_deps = [surface_dep, gst_check_dep, gst_app_dep, m_dep,
+  dependency('gstreamer-controller-1.0', include_type: 'system')]
 check_support_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: check_deps,
@@ -16,7 +17,7 @@ subdir('eglstream')
 subdir('gl')
 
 foreach program : check_programs
-  foreach backend : ['cpu', 'opencl', 'cuda']
+  foreach backend : test_backends
     test(program.name() + '-' + backend, program, args: backend, suite: backend,
       protocol: 'tap', env: test_env, depends: plugins, timeout: 900)
   endforeach

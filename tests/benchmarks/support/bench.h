@@ -11,6 +11,14 @@
 
 typedef struct
 {
+  guint n_frames; /* in: how many more frames to watch, after the timing */
+  gsize allocations; /* of surfaces, during those */
+  gdouble resident_growth; /* bytes, during those */
+  gdouble bytes_per_allocation; /* the mean for all surfaces */
+} BenchMemory;
+
+typedef struct
+{
   /* The elements to time, in launch syntax. */
   const gchar *chain;
 
@@ -27,6 +35,8 @@ typedef struct
   /* The sink maps every frame. Otherwise it waits only for the last. */
   gboolean map_output;
   guint n_streams; /* pipelines at once; 0 is 1 */
+  guint spread; /* if set, random 16-bit data has only this many values */
+  BenchMemory *memory; /* optional */
 } BenchCase;
 
 /* Microseconds a frame: the median of several timed batches, each of which ends

@@ -9,6 +9,7 @@
 #include <gst/surface/gstsurfaceframe.h>
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct _Chain Chain;
 
@@ -257,6 +258,9 @@ fill (const BenchCase *bench, GstBuffer *buffer)
     memset (map.data, 0x5a, map.size);
   else
     bench_fill_random (map.data, map.size);
+  for (gsize i = 0; bench->spread > 0 && i < map.size / 2; i++)
+    ((guint16 *) map.data)[i] = 3000 +
+        ((guint16 *) map.data)[i] % bench->spread;
   gst_buffer_unmap (buffer, &map);
 }
 
@@ -422,13 +426,45 @@ run_streams (guint first, guint n_frames, gpointer data)
   }
 }
 
+static gdouble
+get_resident_bytes (void)
+{
+  g_autofree gchar *statm = NULL;
+
+  if (!g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL))
+    return NAN;
+  return g_ascii_strtod (strchr (statm, ' '), NULL) *
+      (gdouble) sysconf (_SC_PAGESIZE);
+}
+
+static void
+watch_memory (
+    Stream *stream, const GstSurfaceCounters *start, BenchMemory *memory)
+{
+  gdouble resident = get_resident_bytes ();
+  GstSurfaceCounters before, after;
+
+  gst_surface_get_counters (&before);
+  run_stream (0, memory->n_frames, stream);
+  gst_surface_get_counters (&after);
+
+  memory->allocations = after.allocations - before.allocations;
+  memory->resident_growth = get_resident_bytes () - resident;
+  memory->bytes_per_allocation =
+      (gdouble) (after.live_bytes - start->live_bytes) /
+      (after.allocations - start->allocations);
+}
+
 gdouble
 bench_pipeline (const BenchCase *bench)
 {
+  GstSurfaceCounters start;
   guint n_streams = MAX (bench->n_streams, 1);
   g_autofree Stream *streams = g_new0 (Stream, n_streams);
   gboolean ok = TRUE;
   gdouble us = NAN;
+
+  gst_surface_get_counters (&start);
 
   for (guint i = 0; i < n_streams && ok; i++) {
     streams[i].bench = bench;
@@ -437,6 +473,8 @@ bench_pipeline (const BenchCase *bench)
   if (ok)
     us = bench_function (n_streams > 1 ? run_streams : run_stream, streams) /
         n_streams;
+  if (ok && bench->memory)
+    watch_memory (streams, &start, bench->memory);
 
   for (guint i = 0; i < n_streams; i++) {
     if (ok && !chain_check (streams[i].chain))

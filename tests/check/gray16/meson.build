@@ -1,0 +1,4 @@
+foreach name : ['adaptive', 'codecs', 'color', 'fixed']
+  check_programs += executable('gray16-' + name, name + '.c', 'scenes.c',
+    dependencies: check_support_dep)
+endforeach

@@ -183,10 +183,13 @@ static guint8 *
 find_sample (const TestPicture *self, guint c, guint x, guint y)
 {
   guint plane = GST_VIDEO_INFO_COMP_PLANE (&self->info, c);
+  guint offset = GST_VIDEO_INFO_COMP_POFFSET (&self->info, c);
 
+  /* GStreamer 1.22 puts P010's V one byte in, not two. */
+  if (GST_VIDEO_INFO_COMP_DEPTH (&self->info, c) > 8)
+    offset = GST_ROUND_UP_2 (offset);
   return self->planes[plane] + y * self->row_bytes[plane] +
-      (gsize) x * GST_VIDEO_INFO_COMP_PSTRIDE (&self->info, c) +
-      GST_VIDEO_INFO_COMP_POFFSET (&self->info, c);
+      (gsize) x * GST_VIDEO_INFO_COMP_PSTRIDE (&self->info, c) + offset;
 }
 
 guint

@@ -46,15 +46,29 @@ open_backend (GError **error)
   return gst_surface_device_open (value->value, -1, error);
 }
 
+GstSurfaceDevice *
+test_open_device (void)
+{
+  GstSurfaceDevice *device = open_backend (NULL);
+
+  fail_unless (device != NULL);
+  return device;
+}
+
 static const gchar *
 probe_backend (void)
 {
-  GError *error = NULL;
-  GstSurfaceDevice *device = open_backend (&error);
+  static gchar reason[512];
+  g_autoptr (GError) error = NULL;
 
-  return device ?
-      NULL :
-      g_strdup_printf ("%s is missing: %s", test_backend, error->message);
+  /* A context takes a while to make; without forks, one serves all tests. */
+  kept_device = open_backend (&error);
+  if (kept_device)
+    return NULL;
+
+  g_snprintf (
+      reason, sizeof reason, "%s is missing: %s", test_backend, error->message);
+  return reason;
 }
 
 static const gchar *
@@ -164,10 +178,6 @@ run_test (const TestEntry *test)
   TCase *tcase = tcase_create (test->name);
   SRunner *runner;
   gboolean passed;
-
-  /* A context takes a while to make; without forks, one can serve all tests. */
-  if (!is_forking () && !kept_device)
-    kept_device = open_backend (NULL);
 
   suite_add_tcase (suite, tcase);
   tcase_set_timeout (tcase, TIMEOUT_SECONDS);

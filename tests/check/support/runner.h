@@ -10,6 +10,7 @@
 #pragma once
 
 #include <gst/check/gstcheck.h>
+#include <gst/surface/gstsurfacedevice.h>
 
 typedef struct
 {
@@ -44,6 +45,9 @@ typedef struct
 extern const gchar *test_backend;
 
 gboolean test_backend_is (const gchar *backend);
+
+/* That backend's device. */
+GstSurfaceDevice *test_open_device (void);
 
 /* The path of a file in SURFACE_SAMPLES. */
 gchar *test_sample_path (const gchar *name);

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The least that a conversion can do: read 16 bits, write 8, in wide accesses.
+ */
+extern "C" __global__ void
+bare_luma (
+    const uint4 *__restrict__ in, uint2 *__restrict__ out, unsigned count)
+{
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+
+  if (i < count) {
+    uint4 v = in[i];
+
+    out[i] = make_uint2 (
+        __byte_perm (v.x, v.y, 0x7531), __byte_perm (v.z, v.w, 0x7531));
+  }
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What CUDA hardware can do with no GStreamer in the way, in microseconds for a
+ * frame of @pixels. The cuda backend must be open. */
+
+#pragma once
+
+#include <glib.h>
+
+/* A bare luma-only kernel, launched back to back. */
+gdouble limit_kernel (gsize pixels);
+
+/* Pinned transfers, 2 bytes a pixel up and 1 down, overlapped. */
+gdouble limit_transfers (gsize pixels);
