@@ -1,0 +1,17 @@
+user_kernels = '../../kernels/user'
+
+kernel_prelude = []
+foreach part : ['common', 'native', 'maths', 'image', 'entry', 'call']
+  kernel_prelude += custom_target(input: user_kernels / part + '.h',
+    output: 'prelude-' + part + '.c',
+    command: [embed, 'gst_kernel_prelude_' + part, '@INPUT@', '@OUTPUT@'])
+endforeach
+
+plugins += shared_module('gstsurfacekernel',
+  'gstkernelbuild.c', 'gstkernelcode.c', 'gstkernelparams.c', 'gstkernelsource.c',
+  'gstsurfacekernel.c', kernel_prelude,
+  dependencies: surface_dep, kwargs: plugin_kwargs)
+
+example_kernels_dir = meson.project_source_root() / 'kernels/user/examples'
+install_subdir(example_kernels_dir, strip_directory: true,
+  install_dir: get_option('datadir') / meson.project_name() / 'kernels')

@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstkernelcode.h"
+
+extern const unsigned char gst_kernel_prelude_common[],
+    gst_kernel_prelude_native[], gst_kernel_prelude_maths[],
+    gst_kernel_prelude_image[], gst_kernel_prelude_entry[],
+    gst_kernel_prelude_call[];
+
+void
+gst_kernel_formats_init (
+    GstKernelFormats *self, const GstVideoInfo *in, const GstVideoInfo *out)
+{
+  gboolean limited = GST_VIDEO_INFO_IS_YUV (out) &&
+      out->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
+
+  *self = (GstKernelFormats){
+    .in = in->finfo,
+    .out = out->finfo,
+    .same_size = in->width == out->width && in->height == out->height,
+    .black = limited ? 16 : 0,
+  };
+}
+
+gboolean
+gst_kernel_formats_are_equal (
+    const GstKernelFormats *a, const GstKernelFormats *b)
+{
+  return a->in == b->in && a->out == b->out && a->same_size == b->same_size &&
+      a->black == b->black;
+}
+
+/* No plane's share may exceed the widest access, which has 16 bytes. */
+guint
+gst_kernel_formats_get_run (const GstKernelFormats *self)
+{
+  return GST_VIDEO_FORMAT_INFO_IS_RGB (self->in) ||
+          GST_VIDEO_FORMAT_INFO_IS_RGB (self->out) ?
+      4 :
+      8;
+}
+
+static void
+define_format (GString *code, const gchar *side, const GstVideoFormatInfo *info)
+{
+  const struct
+  {
+    const gchar *name;
+    guint value;
+  } facts[] = {
+    { "MAX", (1u << info->depth[0]) - 1 },
+    { "PLANES", info->n_planes },
+    { "COMPONENTS", info->n_components },
+    { "STEP", info->pixel_stride[0] },
+    { "SHIFT", info->w_sub[1] },
+  };
+
+  g_string_append_printf (
+      code, "#define SURFACE_%s_FORMAT SURFACE_%s\n", side, info->name);
+  for (guint i = 0; i < G_N_ELEMENTS (facts); i++)
+    g_string_append_printf (code, "#define SURFACE_%s_%s %u\n", side,
+        facts[i].name, facts[i].value);
+}
+
+/* Gives the functions in @names, and their C names that end in f, exactly one
+ * signature: OpenCL finds sqrt (2) and pow (v, 2.2) ambiguous. */
+static void
+define_float_functions (GString *code, const gchar *names,
+    const gchar *parameters, const gchar *arguments)
+{
+  g_auto (GStrv) list = g_strsplit (names, " ", -1);
+
+  for (gchar **name = list; *name; name++) {
+    g_string_append_printf (code,
+        "SURFACE_INLINE float surface_%s (%s) { return %s (%s); }\n", *name,
+        parameters, *name, arguments);
+    for (guint i = 0; i < 2; i++) {
+      const gchar *suffix = i == 0 ? "" : "f";
+
+      g_string_append_printf (code,
+          "#undef %s%s\n#define %s%s(%s) surface_%s (%s)\n", *name, suffix,
+          *name, suffix, arguments, *name, arguments);
+    }
+  }
+}
+
+static void
+append_portable_prelude (GString *code, const GstKernelFormats *formats)
+{
+  g_string_append_printf (code,
+      "#define SURFACE_SAME_SIZE %d\n#define SURFACE_BLACK %u\n"
+      "#define SURFACE_RUN %u\n",
+      formats->same_size, formats->black, gst_kernel_formats_get_run (formats));
+  g_string_append (code, (const gchar *) gst_kernel_prelude_maths);
+  define_float_functions (code,
+      "sqrt rsqrt cbrt exp exp2 log log2 log10 sin cos tan asin acos atan "
+      "sinh cosh tanh floor ceil round rint trunc fabs",
+      "float a", "a");
+  define_float_functions (code, "pow atan2 hypot fmod fmin fmax copysign",
+      "float a, float b", "a, b");
+  define_float_functions (code, "fma", "float a, float b, float c", "a, b, c");
+  g_string_append (code, (const gchar *) gst_kernel_prelude_image);
+  g_string_append (code, (const gchar *) gst_kernel_prelude_entry);
+}
+
+static void
+append_user_text (GString *code, const GstKernelSource *source)
+{
+  g_string_append (code, "#line 1 \"");
+  for (const gchar *c = source->name; *c; c++) {
+    if (*c == '"' || *c == '\\')
+      g_string_append_c (code, '\\');
+    g_string_append_c (code, g_ascii_iscntrl (*c) ? ' ' : *c);
+  }
+  g_string_append_printf (code, "\"\n%s\n", source->text);
+}
+
+gchar *
+gst_kernel_code_generate (const GstKernelSource *source,
+    const GstKernelFormats *formats, const GstKernelParams *params)
+{
+  gboolean portable = source->language == GST_KERNEL_LANGUAGE_PORTABLE;
+  GString *code = g_string_new ("#line 1 \"prelude\"\n");
+
+  if (portable)
+    g_string_append (code, "#define SURFACE_PORTABLE\n");
+  define_format (code, "IN", formats->in);
+  define_format (code, "OUT", formats->out);
+  g_string_append (code, "#define SURFACE_PARAMS(SURFACE_EACH)");
+  for (guint i = 0; i < params->count; i++)
+    g_string_append_printf (
+        code, " SURFACE_EACH (%s)", g_quark_to_string (params->names[i]));
+  g_string_append_printf (code, "\n%s", gst_kernel_prelude_common);
+
+  if (portable)
+    append_portable_prelude (code, formats);
+  else
+    g_string_append (code, (const gchar *) gst_kernel_prelude_native);
+  append_user_text (code, source);
+  if (portable)
+    g_string_append (code, (const gchar *) gst_kernel_prelude_call);
+  return g_string_free (code, FALSE);
+}
+
+/* Where line @number is, by the #line directives before it. */
+static gchar *
+find_place (gchar **lines, guint64 number)
+{
+  g_autoptr (GRegex) directive = g_regex_new (
+      "^#line (\\d+) \"(.*)\"$", 0, 0, NULL);
+
+  for (guint64 i = MIN (number, g_strv_length (lines)); i > 1; i--) {
+    g_autoptr (GMatchInfo) match = NULL;
+
+    if (g_regex_match (directive, lines[i - 2], 0, &match)) {
+      g_autofree gchar *first = g_match_info_fetch (match, 1);
+      g_autofree gchar *quoted = g_match_info_fetch (match, 2);
+      g_autofree gchar *name = g_strcompress (quoted);
+
+      return g_strdup_printf ("%s:%" G_GUINT64_FORMAT, name,
+          g_ascii_strtoull (first, NULL, 10) + number - i);
+    }
+  }
+  return g_strdup ("prelude:1");
+}
+
+static gboolean
+replace_place (const GMatchInfo *match, GString *result, gpointer lines)
+{
+  g_autofree gchar *number = g_match_info_fetch (match, 1);
+  g_autofree gchar *place = find_place (
+      lines, g_ascii_strtoull (number, NULL, 10));
+
+  g_string_append (result, place);
+  return FALSE;
+}
+
+gchar *
+gst_kernel_code_translate_log (const gchar *code, const gchar *log)
+{
+  g_autoptr (GRegex) place = g_regex_new ("<kernel>:(\\d+)", 0, 0, NULL);
+  g_auto (GStrv) lines = g_strsplit (code, "\n", -1);
+
+  return g_regex_replace_eval (
+      place, log, -1, 0, 0, replace_place, lines, NULL);
+}

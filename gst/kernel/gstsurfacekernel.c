@@ -1,0 +1,573 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * SECTION:element-surfacekernel
+ * @title: surfacekernel
+ *
+ * Runs your own kernel on each frame, with CUDA or OpenCL. A portable kernel is
+ * one C function that makes one pixel, and runs on both; a native one gets each
+ * plane's pointer, pitch and size. The output may differ from the input in
+ * format and size.
+ *
+ * Kernels are trusted code: they run with the rights of the process.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 videotestsrc ! video/x-raw,format=GRAY8 ! surfacekernel \
+ *     params="p,gain=2.0" source="void pixel(image in, image out, int x, int y)
+ *         { store(out, 0, load(in, 0, x, y) * gain); }" \
+ *     ! videoconvert ! autovideosink
+ * ]|
+ */
+
+#include "config.h"
+
+#include <gst/surface/gstsurfacefilter.h>
+
+#include "gstkernelbuild.h"
+
+GST_DEBUG_CATEGORY (gst_surface_kernel_debug);
+#define GST_CAT_DEFAULT gst_surface_kernel_debug
+
+#define FORMATS "{ NV24, NV12, I420, Y444, RGBA, GRAY8, GRAY16_LE }"
+
+enum
+{
+  PROP_LOCATION = GST_SURFACE_PROP_LAST,
+  PROP_SOURCE,
+  PROP_LANGUAGE,
+  PROP_PARAMS
+};
+
+#define GST_TYPE_SURFACE_KERNEL (gst_surface_kernel_get_type ())
+G_DECLARE_FINAL_TYPE (
+    GstSurfaceKernel, gst_surface_kernel, GST, SURFACE_KERNEL, GstSurfaceFilter)
+
+struct _GstSurfaceKernel
+{
+  GstSurfaceFilter parent;
+
+  /* The properties, and which have yet to be read; under the object lock. */
+  gchar *location, *text;
+  GstKernelLanguage language;
+  GstStructure *structure;
+  gboolean source_changed, params_changed;
+
+  /* Held while compiling. Taken before the object lock. */
+  GMutex build_lock;
+  /* What the properties ask for. There is a source from start to stop. */
+  GstKernelSource *source;
+  GstKernelParams params;
+  /* What they asked for at the start, should a change fail before any frame. */
+  GstKernelSource *first_source;
+
+  /* What runs, which is older if a change did not compile. Written under both
+   * locks, so that frames never wait for another thread's compiler. */
+  GstKernelBuild *build;
+  GstKernelParams build_params;
+
+  /* The streaming thread's. */
+  GstKernelFormats formats;
+  GstSurface *aligned_input;
+};
+
+#define parent_class gst_surface_kernel_parent_class
+G_DEFINE_TYPE (GstSurfaceKernel, gst_surface_kernel, GST_TYPE_SURFACE_FILTER);
+
+#define GST_TYPE_SURFACE_KERNEL_LANGUAGE \
+  (gst_surface_kernel_language_get_type ())
+static GType
+gst_surface_kernel_language_get_type (void)
+{
+  static const GEnumValue languages[] = {
+    { GST_KERNEL_LANGUAGE_PORTABLE, "A pixel() function, for any device",
+        "portable" },
+    { GST_KERNEL_LANGUAGE_OPENCL, "A native kernel in OpenCL C", "opencl" },
+    { GST_KERNEL_LANGUAGE_CUDA, "A native kernel in CUDA C++", "cuda" },
+    { 0, NULL, NULL },
+  };
+  static gsize type;
+
+  if (g_once_init_enter (&type))
+    g_once_init_leave (
+        &type, g_enum_register_static ("GstSurfaceKernelLanguage", languages));
+  return type;
+}
+
+/* The functions from here to apply_changes() need the build lock. */
+
+static gboolean
+read_source (GstSurfaceKernel *self, GError **error)
+{
+  g_autofree gchar *location = NULL;
+  g_autofree gchar *text = NULL;
+  GstKernelLanguage language;
+  GstKernelSource *source;
+
+  GST_OBJECT_LOCK (self);
+  location = g_strdup (self->location);
+  text = g_strdup (self->text);
+  language = self->language;
+  self->source_changed = FALSE;
+  GST_OBJECT_UNLOCK (self);
+
+  source = gst_kernel_source_new (language, location, text, error);
+  if (!source)
+    return FALSE;
+
+  g_clear_pointer (&self->source, gst_kernel_source_unref);
+  self->source = source;
+  return TRUE;
+}
+
+static gboolean
+read_params (GstSurfaceKernel *self, GError **error)
+{
+  gboolean ok;
+
+  GST_OBJECT_LOCK (self);
+  ok = gst_kernel_params_parse (&self->params, self->structure, error);
+  self->params_changed = FALSE;
+  GST_OBJECT_UNLOCK (self);
+
+  return ok;
+}
+
+/* Takes @build, which may be NULL. */
+static void
+set_build (GstSurfaceKernel *self, GstKernelBuild *build,
+    const GstKernelParams *params)
+{
+  GstKernelBuild *old = self->build;
+
+  GST_OBJECT_LOCK (self);
+  self->build = build;
+  self->build_params = *params;
+  GST_OBJECT_UNLOCK (self);
+
+  g_clear_pointer (&old, gst_kernel_build_unref);
+}
+
+static gboolean
+compile (GstSurfaceKernel *self, GstKernelSource *source,
+    const GstKernelParams *params, GstSurfaceDevice *device,
+    const GstKernelFormats *formats, GError **error)
+{
+  GstKernelBuild *build = gst_kernel_build_new (
+      source, params, device, formats, error);
+
+  if (build)
+    set_build (self, build, params);
+  return build != NULL;
+}
+
+/* Does as much as it can, and reports the first failure. */
+static void
+apply_changes (GstSurfaceKernel *self, GError **error)
+{
+  GstKernelParams before = self->params;
+  gboolean source_changed, params_changed;
+
+  GST_OBJECT_LOCK (self);
+  source_changed = self->source_changed;
+  params_changed = self->params_changed;
+  GST_OBJECT_UNLOCK (self);
+
+  if (params_changed)
+    read_params (self, error);
+  if (source_changed)
+    source_changed = read_source (self, *error ? NULL : error);
+
+  if (self->build &&
+      (source_changed ||
+          !gst_kernel_params_have_same_names (&before, &self->params)))
+    compile (self, self->source, &self->params, self->build->device,
+        &self->build->formats, *error ? NULL : error);
+
+  GST_OBJECT_LOCK (self);
+  gst_kernel_params_update (&self->build_params, &self->params);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+warn_of_refusal (GstSurfaceKernel *self, GError **error)
+{
+  if (*error) {
+    g_prefix_error (error, "The previous kernel keeps running. ");
+    GST_SURFACE_POST (self, GST_MESSAGE_WARNING, *error);
+  }
+}
+
+/* Changes are applied here and not in set_property, so that a source and the
+ * params that it needs can arrive in one g_object_set(). The caller's thread
+ * compiles while the old kernel runs on. */
+static void
+gst_surface_kernel_dispatch_properties_changed (
+    GObject *object, guint n_pspecs, GParamSpec **pspecs)
+{
+  GstSurfaceKernel *self = GST_SURFACE_KERNEL (object);
+  g_autoptr (GError) error = NULL;
+  gboolean changed;
+
+  GST_OBJECT_LOCK (self);
+  changed = self->source_changed || self->params_changed;
+  GST_OBJECT_UNLOCK (self);
+
+  if (changed) {
+    g_mutex_lock (&self->build_lock);
+    if (self->source)
+      apply_changes (self, &error);
+    g_mutex_unlock (&self->build_lock);
+  }
+
+  warn_of_refusal (self, &error);
+  G_OBJECT_CLASS (parent_class)
+      ->dispatch_properties_changed (object, n_pspecs, pspecs);
+}
+
+/* What runs now, or NULL if that does not suit the device and the caps. */
+static GstKernelBuild *
+get_build (GstSurfaceKernel *self, GstKernelParams *params)
+{
+  GstKernelBuild *build = NULL;
+
+  GST_OBJECT_LOCK (self);
+  if (self->build && self->build->device == self->parent.binding.device &&
+      gst_kernel_formats_are_equal (&self->build->formats, &self->formats)) {
+    build = gst_kernel_build_ref (self->build);
+    *params = self->build_params;
+  }
+  GST_OBJECT_UNLOCK (self);
+
+  return build;
+}
+
+static GstKernelBuild *
+ensure_build (GstSurfaceKernel *self, GstKernelParams *params, GError **error)
+{
+  GstSurfaceDevice *device = self->parent.binding.device;
+  GstKernelBuild *build = get_build (self, params);
+  g_autoptr (GError) refusal = NULL;
+  gboolean ok = FALSE;
+
+  if (build)
+    return build;
+
+  g_mutex_lock (&self->build_lock);
+  /* A change that came before the first frame has yet to be tried. */
+  if (!self->build &&
+      (self->source != self->first_source ||
+          !gst_kernel_params_have_same_names (
+              &self->params, &self->build_params)))
+    ok = compile (
+        self, self->source, &self->params, device, &self->formats, &refusal);
+
+  *params = self->build_params;
+  if (ok ||
+      compile (self, self->build ? self->build->source : self->first_source,
+          params, device, &self->formats, error))
+    build = gst_kernel_build_ref (self->build);
+  g_mutex_unlock (&self->build_lock);
+
+  if (build)
+    warn_of_refusal (self, &refusal);
+  return build;
+}
+
+/* Kernels read whole GRAY16 and RGBA pixels, which a GPU can do only at their
+ * natural alignment. A view of tightly packed chroma may start anywhere. */
+static gboolean
+align_input (GstSurfaceKernel *self, GstSurfacePlane *plane, GError **error)
+{
+  GstSurfaceDevice *device = self->parent.binding.device;
+  const GstVideoInfo *info = &self->parent.input.info;
+  gsize pixel = GST_VIDEO_INFO_COMP_PSTRIDE (info, 0);
+  GstSurfacePlane original = *plane;
+  GstSurfaceAddress address;
+  gsize start;
+
+  if (pixel == 1)
+    return TRUE;
+  if (!gst_surface_access_device (plane->surface, plane->index,
+          GST_SURFACE_ACCESS_READ, &address, error))
+    return FALSE;
+
+  /* Where the base is a handle and no address, it is aligned, like its memory.
+   */
+  start = GPOINTER_TO_SIZE (address.base) + address.offset + plane->x;
+  if (start % pixel == 0 && address.pitch % pixel == 0)
+    return TRUE;
+
+  if (!self->aligned_input) {
+    GstSurfaceLayout layout;
+
+    gst_surface_layout_init_with_rules (&layout, info,
+        &(GstSurfaceLayoutRules){ .pitch_align = device->pitch_align });
+    self->aligned_input = gst_surface_new (
+        &(GstSurfaceParams){ .device = device, .layout = &layout });
+  }
+  *plane = gst_surface_get_plane (self->aligned_input, 0);
+  return gst_surface_plane_copy (plane, &original, error);
+}
+
+static gboolean
+gst_surface_kernel_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
+    const GstSurfaceFrame *out, GError **error)
+{
+  GstSurfaceKernel *self = GST_SURFACE_KERNEL (filter);
+  GstSurfacePlane planes[GST_VIDEO_MAX_PLANES];
+  GstKernelParams params;
+  g_autoptr (GstKernelBuild) build = ensure_build (self, &params, error);
+
+  memcpy (planes, in->planes, sizeof planes);
+  return build && align_input (self, &planes[0], error) &&
+      gst_kernel_build_launch (build, &params, planes, out->planes, error);
+}
+
+/* Compiling waits for the first frame, which settles the device. */
+static gboolean
+gst_surface_kernel_configure (GstSurfaceFilter *filter, GError **error)
+{
+  GstSurfaceKernel *self = GST_SURFACE_KERNEL (filter);
+
+  gst_kernel_formats_init (
+      &self->formats, &filter->input.info, &filter->output.info);
+  g_clear_pointer (&self->aligned_input, gst_surface_unref);
+  return TRUE;
+}
+
+/* Without a colorimetry, the meaning of YUV would depend on the frame's size.
+ */
+static gboolean
+gst_surface_kernel_fixate (GstSurfaceFilter *filter, const GstStructure *input,
+    GstStructure *candidate)
+{
+  g_autoptr (GstCaps) caps = gst_caps_new_full (
+      gst_structure_copy (input), NULL);
+  GstVideoFormat format = gst_video_format_from_string (
+      gst_structure_get_string (candidate, "format"));
+  g_autofree gchar *inherited = NULL;
+  GstVideoInfo info;
+
+  if (GST_VIDEO_FORMAT_INFO_IS_YUV (gst_video_format_get_info (format))) {
+    const gchar *colorimetry = GST_VIDEO_COLORIMETRY_BT709;
+
+    if (gst_video_info_from_caps (&info, caps) && GST_VIDEO_INFO_IS_YUV (&info))
+      inherited = gst_video_colorimetry_to_string (&info.colorimetry);
+    colorimetry = inherited ? inherited : colorimetry;
+
+    if (gst_structure_has_field (candidate, "colorimetry"))
+      gst_structure_fixate_field_string (candidate, "colorimetry", colorimetry);
+    else
+      gst_structure_set (
+          candidate, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+  }
+  return GST_SURFACE_FILTER_CLASS (parent_class)
+      ->fixate (filter, input, candidate);
+}
+
+static gboolean
+gst_surface_kernel_accept (
+    GstElement *element, GstSurfaceDevice *device, GError **error)
+{
+  GstKernelLanguage language;
+
+  GST_OBJECT_LOCK (element);
+  language = GST_SURFACE_KERNEL (element)->language;
+  GST_OBJECT_UNLOCK (element);
+
+  return gst_kernel_check_device (language, device, error);
+}
+
+static gboolean
+gst_surface_kernel_start (GstBaseTransform *trans)
+{
+  GstSurfaceKernel *self = GST_SURFACE_KERNEL (trans);
+  g_autoptr (GError) error = NULL;
+  gboolean ok;
+
+  g_mutex_lock (&self->build_lock);
+  ok = read_params (self, &error) && read_source (self, &error);
+  if (ok) {
+    self->first_source = gst_kernel_source_ref (self->source);
+    set_build (self, NULL, &self->params);
+  }
+  g_mutex_unlock (&self->build_lock);
+
+  if (!ok)
+    GST_SURFACE_POST_ERROR (self, error);
+  return ok;
+}
+
+static gboolean
+gst_surface_kernel_stop (GstBaseTransform *trans)
+{
+  GstSurfaceKernel *self = GST_SURFACE_KERNEL (trans);
+
+  g_mutex_lock (&self->build_lock);
+  set_build (self, NULL, &(GstKernelParams){ 0 });
+  g_clear_pointer (&self->source, gst_kernel_source_unref);
+  g_clear_pointer (&self->first_source, gst_kernel_source_unref);
+  g_mutex_unlock (&self->build_lock);
+
+  g_clear_pointer (&self->aligned_input, gst_surface_unref);
+  return TRUE;
+}
+
+/* Of location and source, the one that was set last counts. */
+static void
+set_origin (
+    GstSurfaceKernel *self, gchar **origin, gchar **other, const GValue *value)
+{
+  g_free (*origin);
+  *origin = g_value_dup_string (value);
+  if (*origin)
+    g_clear_pointer (other, g_free);
+  self->source_changed |= *other == NULL;
+}
+
+static void
+gst_surface_kernel_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GstSurfaceKernel *self = GST_SURFACE_KERNEL (object);
+
+  GST_OBJECT_LOCK (self);
+  switch (id) {
+    case PROP_LOCATION:
+      set_origin (self, &self->location, &self->text, value);
+      break;
+    case PROP_SOURCE:
+      set_origin (self, &self->text, &self->location, value);
+      break;
+    case PROP_LANGUAGE:
+      self->language = g_value_get_enum (value);
+      break;
+    case PROP_PARAMS:
+      gst_clear_structure (&self->structure);
+      self->structure = g_value_dup_boxed (value);
+      self->params_changed = TRUE;
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_surface_kernel_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GstSurfaceKernel *self = GST_SURFACE_KERNEL (object);
+
+  GST_OBJECT_LOCK (self);
+  switch (id) {
+    case PROP_LOCATION:
+      g_value_set_string (value, self->location);
+      break;
+    case PROP_SOURCE:
+      g_value_set_string (value, self->text);
+      break;
+    case PROP_LANGUAGE:
+      g_value_set_enum (value, self->language);
+      break;
+    case PROP_PARAMS:
+      g_value_set_boxed (value, self->structure);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_surface_kernel_finalize (GObject *object)
+{
+  GstSurfaceKernel *self = GST_SURFACE_KERNEL (object);
+
+  g_free (self->location);
+  g_free (self->text);
+  gst_clear_structure (&self->structure);
+  g_mutex_clear (&self->build_lock);
+
+  G_OBJECT_CLASS (parent_class)->finalize (object);
+}
+
+static void
+install_properties (GObjectClass *klass)
+{
+  const GParamFlags flags = G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS;
+
+  g_object_class_install_property (klass, PROP_LOCATION,
+      g_param_spec_string ("location", "Location",
+          "File with the kernel, which is read again whenever this is set; "
+          "replaces source",
+          NULL, flags | GST_PARAM_MUTABLE_PLAYING));
+  g_object_class_install_property (klass, PROP_SOURCE,
+      g_param_spec_string ("source", "Source",
+          "Text of the kernel; replaces location", NULL,
+          flags | GST_PARAM_MUTABLE_PLAYING));
+  g_object_class_install_property (klass, PROP_LANGUAGE,
+      g_param_spec_enum ("language", "Language",
+          "What the kernel is written in", GST_TYPE_SURFACE_KERNEL_LANGUAGE,
+          GST_KERNEL_LANGUAGE_PORTABLE, flags | GST_PARAM_MUTABLE_READY));
+  g_object_class_install_property (klass, PROP_PARAMS,
+      g_param_spec_boxed ("params", "Parameters",
+          "The kernel's float parameters, as in \"p,gain=2.0,offset=16\"",
+          GST_TYPE_STRUCTURE, flags | GST_PARAM_MUTABLE_PLAYING));
+  gst_type_mark_as_plugin_api (GST_TYPE_SURFACE_KERNEL_LANGUAGE, 0);
+}
+
+static void
+gst_surface_kernel_class_init (GstSurfaceKernelClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstSurfaceFilterClass *filter_class = GST_SURFACE_FILTER_CLASS (klass);
+
+  object_class->set_property = gst_surface_kernel_set_property;
+  object_class->get_property = gst_surface_kernel_get_property;
+  object_class->dispatch_properties_changed =
+      gst_surface_kernel_dispatch_properties_changed;
+  object_class->finalize = gst_surface_kernel_finalize;
+  install_properties (object_class);
+
+  gst_element_class_set_static_metadata (element_class, "Surface kernel",
+      "Filter/Effect/Video",
+      "Runs your own CUDA or OpenCL kernel on each frame", GST_SURFACE_AUTHOR);
+  gst_surface_add_pad_template (
+      element_class, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, FORMATS);
+  gst_surface_add_pad_template (
+      element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, FORMATS);
+
+  trans_class->start = gst_surface_kernel_start;
+  trans_class->stop = gst_surface_kernel_stop;
+
+  filter_class->changes_format = TRUE;
+  filter_class->changes_size = TRUE;
+  filter_class->fixate = gst_surface_kernel_fixate;
+  filter_class->configure = gst_surface_kernel_configure;
+  filter_class->process = gst_surface_kernel_process;
+}
+
+static void
+gst_surface_kernel_init (GstSurfaceKernel *self)
+{
+  g_mutex_init (&self->build_lock);
+  self->parent.binding.any_opencl = TRUE;
+  self->parent.binding.accept = gst_surface_kernel_accept;
+}
+
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  GST_DEBUG_CATEGORY_INIT (
+      gst_surface_kernel_debug, "surfacekernel", 0, "User kernels");
+  return gst_element_register (
+      plugin, "surfacekernel", GST_RANK_NONE, GST_TYPE_SURFACE_KERNEL);
+}
+
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, surfacekernel,
+    "Runs user kernels on video frames", plugin_init, VERSION, GST_LICENSE,
+    GST_PACKAGE_NAME, GST_PACKAGE_ORIGIN)

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What every user kernel is compiled after, as OpenCL C or as CUDA C++. The
+ * element first defines, for IN and OUT alike,
+ *
+ *   SURFACE_IN_FORMAT, SURFACE_IN_MAX   as in docs/kernels.md
+ *   SURFACE_IN_PLANES, SURFACE_IN_COMPONENTS
+ *   SURFACE_IN_STEP                     bytes of a pixel in the first plane
+ *   SURFACE_IN_SHIFT                    1 if chroma is subsampled, else 0
+ *
+ * and SURFACE_PARAMS(F), which applies F to each parameter's name.
+ *
+ * Users keep their kernel files, so a name that docs/kernels.md gives never
+ * changes its meaning, and every other name starts with surface_ or SURFACE_.
+ */
+
+#define SURFACE_GRAY8 1
+#define SURFACE_GRAY16_LE 2
+#define SURFACE_NV12 3
+#define SURFACE_NV24 4
+#define SURFACE_I420 5
+#define SURFACE_Y444 6
+#define SURFACE_RGBA 7
+
+#ifdef __CUDACC__
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+#define SURFACE_KERNEL extern "C" __global__
+#define SURFACE_PLANE(type, name) type *name, int name##_pitch
+#else
+#define SURFACE_KERNEL __kernel
+#define SURFACE_PLANE(type, name) \
+  __global type *name, ulong name##_offset, int name##_pitch
+#endif
+
+#define SURFACE_PLANES_1(type, name) SURFACE_PLANE (type, name##0)
+#define SURFACE_PLANES_2(type, name) \
+  SURFACE_PLANES_1 (type, name), SURFACE_PLANE (type, name##1)
+#define SURFACE_PLANES_3(type, name) \
+  SURFACE_PLANES_2 (type, name), SURFACE_PLANE (type, name##2)
+
+typedef struct
+{
+  int width, height;
+} surface_size;
+
+/* PoCL renames its built-in functions with macros, some of which the portable
+ * prelude undefines: a member called step would change its name. */
+#ifdef SURFACE_PORTABLE
+#define SURFACE_MEMBER(name) float surface_param_##name;
+#else
+#define SURFACE_MEMBER(name) float name;
+#endif
+
+typedef struct
+{
+  SURFACE_PARAMS (SURFACE_MEMBER)
+  float surface_end; /* a struct cannot be empty */
+} surface_params;
+
+typedef struct
+{
+  surface_size in[3], out[3];
+  surface_params params;
+} surface_args;

@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The portable language's images. Components and formats are constants once
+ * these are inlined, so the tests on them cost nothing. */
+
+#ifdef __CUDACC__
+#define SURFACE_GLOBAL
+#define SURFACE_FLOAT_BITS __float_as_uint
+#else
+#define SURFACE_GLOBAL __global
+#define SURFACE_FLOAT_BITS as_uint
+#endif
+
+/* Named members, as an array with a variable index would leave the registers.
+ */
+typedef struct
+{
+  uint c0, c1, c2, c3;
+} surface_codes;
+
+typedef struct
+{
+  SURFACE_GLOBAL const uchar *data;
+  int pitch;
+} surface_rows;
+
+typedef struct
+{
+  surface_size surface_size;
+  surface_rows surface_plane0, surface_plane1, surface_plane2; /* of input */
+  surface_codes *surface_pixel; /* the current one, which store() sets */
+  int surface_x, surface_y;
+  bool surface_is_output;
+} image;
+
+SURFACE_INLINE uint
+surface_get (const surface_codes *codes, int c)
+{
+  uint c0 = codes->c0, c1 = codes->c1, c2 = codes->c2, c3 = codes->c3;
+
+  return c == 0 ? c0 : c == 1 ? c1 : c == 2 ? c2 : c3;
+}
+
+/* Unsigned in the end, so that it holds even where the compiler has assumed
+ * that the user's arithmetic does not overflow. */
+SURFACE_INLINE uint
+surface_inside (int position, int size)
+{
+  return min ((uint) max (position, 0), (uint) size - 1);
+}
+
+/* A component that the input has, at a position inside it. */
+SURFACE_INLINE uint
+surface_fetch (image in, int c, uint x, uint y)
+{
+  int plane = min (c, SURFACE_IN_PLANES - 1);
+  int shift = plane > 0 ? SURFACE_IN_SHIFT : 0;
+  surface_rows rows = in.surface_plane0;
+  SURFACE_GLOBAL const uchar *row;
+
+  if (plane == 1)
+    rows = in.surface_plane1;
+  if (plane == 2)
+    rows = in.surface_plane2;
+  row = rows.data + (size_t) (y >> shift) * (uint) rows.pitch;
+  x >>= shift;
+
+  if (SURFACE_IN_FORMAT == SURFACE_GRAY16_LE)
+    return ((SURFACE_GLOBAL const ushort *) row)[x];
+  if (SURFACE_IN_FORMAT == SURFACE_RGBA)
+    return ((SURFACE_GLOBAL const uint *) row)[x] >> 8 * c & 0xff;
+  return SURFACE_IN_PLANES == 2 && plane == 1 ? row[2 * x + c - 1] : row[x];
+}
+
+SURFACE_INLINE float
+surface_load (image from, int c, int x, int y)
+{
+  if (c < 0 ||
+      c >= (from.surface_is_output ? SURFACE_OUT_COMPONENTS :
+                                     SURFACE_IN_COMPONENTS))
+    return c == 1 || c == 2 ? 128.0f : c == 3 ? 255.0f : 0.0f;
+
+  if (from.surface_is_output)
+    return (int) surface_get (from.surface_pixel, c);
+
+    /* The current pixel came with one wide load for its whole run. The compiler
+     * decides this test for any fixed distance from it. */
+#if SURFACE_SAME_SIZE
+  if (x == from.surface_x && y == from.surface_y)
+    return (int) surface_get (from.surface_pixel, c);
+#endif
+  return (int) surface_fetch (from, c,
+      surface_inside (x, from.surface_size.width),
+      surface_inside (y, from.surface_size.height));
+}
+
+SURFACE_INLINE float
+surface_sample (image from, int c, float x, float y)
+{
+  uint last_x = from.surface_size.width - 1;
+  uint last_y = from.surface_size.height - 1;
+  int left, top, right, bottom;
+
+  if (from.surface_is_output || c < 0 || c >= SURFACE_IN_COMPONENTS)
+    return surface_load (from, c, 0, 0);
+
+  x = surface_limit (x, last_x);
+  y = surface_limit (y, last_y);
+  left = (int) x;
+  top = (int) y;
+  right = min (left + 1, last_x);
+  bottom = min (top + 1, last_y);
+  return mix (mix ((int) surface_fetch (from, c, left, top),
+                  (int) surface_fetch (from, c, right, top), x - left),
+      mix ((int) surface_fetch (from, c, left, bottom),
+          (int) surface_fetch (from, c, right, bottom), x - left),
+      y - top);
+}
+
+SURFACE_INLINE void
+surface_store (image to, int c, float value)
+{
+  /* Adding 2^23 rounds to the nearest integer, and leaves it in the low bits.
+   */
+  uint code = SURFACE_OUT_MAX &
+      SURFACE_FLOAT_BITS (surface_limit (value, SURFACE_OUT_MAX) + 8388608.0f);
+  surface_codes *codes = to.surface_pixel;
+
+  if (!to.surface_is_output)
+    return;
+  codes->c0 = c == 0 ? code : codes->c0;
+  codes->c1 = c == 1 ? code : codes->c1;
+  codes->c2 = c == 2 ? code : codes->c2;
+  codes->c3 = c == 3 ? code : codes->c3;
+}
+
+/* C leaves it undefined to convert a float that no int can hold. */
+/* clang-format off */
+SURFACE_OVERLOAD int surface_index (int a) { return a; }
+SURFACE_OVERLOAD int surface_index (uint a) { return (int) a; }
+SURFACE_OVERLOAD int surface_index (float a) { return (int) surface_limit (a, 1e9f); }
+SURFACE_OVERLOAD int surface_index (long a) { return surface_index ((float) a); }
+SURFACE_DOUBLE (
+SURFACE_OVERLOAD int surface_index (double a) { return surface_index ((float) a); })
+/* clang-format on */
+
+#define load(from, c, x, y) \
+  surface_load (from, c, surface_index (x), surface_index (y))
+#define sample(from, c, x, y) surface_sample (from, c, x, y)
+#define store(to, c, value) surface_store (to, c, value)
+#define width(of) (+(of).surface_size.width)
+#define height(of) (+(of).surface_size.height)
