@@ -198,7 +198,7 @@ move_to_gl (GstGLTextureBridge *self, GstBuffer *inbuf, GstBuffer **outbuf,
   GstSurfaceFilter *filter = &self->parent;
   g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (
       &filter->parent);
-  g_auto (GstSurfaceFrame) in = { NULL };
+  g_auto (GstSurfaceFrame) in = { 0 };
   GstSurfaceGLFrame out;
   GstFlowReturn ret = pool ?
       gst_buffer_pool_acquire_buffer (pool, outbuf, NULL) :
@@ -221,7 +221,7 @@ move_from_gl (GstGLTextureBridge *self, GstBuffer *inbuf, GstBuffer **outbuf,
     GError **error)
 {
   GstSurfaceFilter *filter = &self->parent;
-  g_auto (GstSurfaceFrame) out = { NULL };
+  g_auto (GstSurfaceFrame) out = { 0 };
   GstSurfaceGLFrame in;
   GstFlowReturn ret = gst_surface_output_acquire (&filter->output, outbuf);
 

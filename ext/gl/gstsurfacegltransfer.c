@@ -195,7 +195,7 @@ static gboolean
 write_with_cuda (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
     const GstSurfaceFrame *in, const GstSurfaceGLFrame *out, GError **error)
 {
-  GstSurfacePlane rgba[GST_VIDEO_MAX_PLANES] = { { NULL } };
+  GstSurfacePlane rgba[GST_VIDEO_MAX_PLANES] = { 0 };
 
   if (!self->converts)
     return gst_surface_gl_cuda_write (out, device, in->planes, error);
@@ -255,7 +255,7 @@ gst_surface_gl_transfer_from_gl (GstSurfaceGLTransfer *self,
     GstSurfaceDevice *device, const GstSurfaceGLFrame *in,
     const GstSurfaceFrame *out, GError **error)
 {
-  GstSurfacePlane yuv[GST_VIDEO_MAX_PLANES] = { { NULL } };
+  GstSurfacePlane yuv[GST_VIDEO_MAX_PLANES] = { 0 };
 
   if (!self->converts)
     return read_textures (self, device, in, out->planes, error);

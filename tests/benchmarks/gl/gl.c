@@ -30,6 +30,7 @@
 #define PATIENCE (30 * GST_SECOND)
 
 #define GL_CAPS "video/x-raw(memory:GLMemory)"
+#define DRAW "glcolorconvert ! " GL_CAPS ",format=RGBA"
 #define CUDA_CAPS "video/x-raw(memory:CUDAMemory)"
 
 /* A pipeline in two parts, which share their contexts: one prepares 4K NV12
@@ -106,7 +107,7 @@ wait_until_complete (GstSample *sample)
 {
   GstBuffer *buffer = gst_sample_get_buffer (sample);
   g_autoptr (GstSurfaceDevice) device = gst_surface_buffer_find_device (buffer);
-  g_auto (GstSurfaceFrame) frame = { NULL };
+  g_auto (GstSurfaceFrame) frame = { 0 };
   GstVideoInfo info;
 
   if (is_gl (buffer))
@@ -262,7 +263,7 @@ time_rig (Rig *rig)
 static gdouble
 time_chain (const gchar *prepare, const gchar *chain, gboolean map_output)
 {
-  g_auto (Rig) rig = { NULL };
+  g_auto (Rig) rig = { 0 };
 
   return rig_open (&rig, prepare, chain, map_output) ? time_rig (&rig) : NAN;
 }
@@ -361,7 +362,7 @@ time_bare (GstGLContext *context, gpointer us)
 static void
 bench_cuda_to_gl (void)
 {
-  Rig rig = { NULL };
+  Rig rig = { 0 };
   gdouble ours = NAN, bare = NAN, stock;
   gboolean zero_copy = FALSE;
 
@@ -418,6 +419,30 @@ bench_cuda_from_gl (void)
       time_chain (prepare,
           "gltexturebridge backend=cuda ! video/x-raw,width=1920", FALSE));
 }
+
+/* The GPU has to switch between CUDA and GL for each frame only if GL has work
+ * too, so here it has. */
+static void
+bench_cuda_rendering (void)
+{
+  static const gchar textures[] = "gltexturebridge backend=cpu";
+
+  if (!bench_have_backend ("cuda"))
+    return;
+
+  bench_report_faster ("4K NV12, surface to GL, then drawn",
+      time_chain ("surfaceupload backend=cuda",
+          "gltexturebridge backend=cuda ! " GL_CAPS ",format=NV12 ! " DRAW,
+          FALSE),
+      "cudadownload",
+      time_chain ("cudaupload ! " CUDA_CAPS,
+          "cudadownload ! " GL_CAPS " ! " DRAW, FALSE),
+      0);
+  bench_report_faster ("4K RGBA, drawn, then GL to surface",
+      time_chain (textures, DRAW " ! gltexturebridge backend=cuda", FALSE),
+      "cudaupload",
+      time_chain (textures, DRAW " ! cudaupload ! " CUDA_CAPS, FALSE), 0);
+}
 #endif
 
 static void
@@ -445,6 +470,7 @@ main (int argc, char **argv)
 #ifdef HAVE_CUDA
     { "cuda-to-gl", bench_cuda_to_gl },
     { "cuda-from-gl", bench_cuda_from_gl },
+    { "cuda-rendering", bench_cuda_rendering },
 #endif
     { "pixel-buffer", bench_pixel_buffer },
   };

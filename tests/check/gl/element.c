@@ -210,36 +210,70 @@ GST_START_TEST (a_short_buffer_is_an_error_with_both_sizes)
 }
 GST_END_TEST;
 
-/* In another process, as drivers are looked for only once. */
-static gboolean
-launch_without_gl (const gchar *element, gchar **messages)
-{
-  const gchar *argv[] = { "gst-launch-1.0", "videotestsrc", "num-buffers=2",
-    "!", element, "!", "fakesink", NULL };
-  g_auto (GStrv) env = g_get_environ ();
-  g_autofree gchar *progress = NULL;
-  gint status;
+static void (*real_get_integer) (GLenum name, GLint *value);
 
-  env = g_environ_setenv (
-      env, "__EGL_VENDOR_LIBRARY_FILENAMES", "/dev/null", TRUE);
-  env = g_environ_setenv (env, "DISPLAY", "", TRUE);
-  env = g_environ_setenv (env, "GST_GL_WINDOW", "none", TRUE);
-  env = g_environ_unsetenv (env, "GST_GL_PLATFORM");
-  fail_unless (g_spawn_sync (NULL, (gchar **) argv, env, G_SPAWN_SEARCH_PATH,
-      NULL, NULL, &progress, messages, &status, NULL));
-  return status == 0;
+static void
+get_integer_of_small_driver (GLenum name, GLint *value)
+{
+  real_get_integer (name, value);
+  if (name == GL_MAX_TEXTURE_SIZE)
+    *value = 2048;
 }
 
+GST_START_TEST (a_frame_too_big_for_a_texture_is_refused)
+{
+  g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+  g_autoptr (TestPicture) small = test_picture_new (
+      GST_VIDEO_FORMAT_GRAY8, 8, 8);
+  g_autoptr (TestPicture) wide = test_picture_new (
+      GST_VIDEO_FORMAT_GRAY8, 2049, 8);
+  g_autoptr (GstBuffer) out = NULL;
+  GstGLFuncs *gl;
+
+  fail_unless_equals_int (test_harness_push (h, small, NULL), GST_FLOW_OK);
+  out = gst_harness_pull (h);
+  gl = test_gl_buffer_context (out)->gl_vtable;
+  real_get_integer = gl->GetIntegerv;
+  gl->GetIntegerv = get_integer_of_small_driver;
+
+  fail_unless_equals_int (
+      test_harness_push (h, wide, NULL), GST_FLOW_NOT_NEGOTIATED);
+  test_expect_message (h->element, GST_MESSAGE_ERROR, "2049x8", "2048", NULL);
+}
+GST_END_TEST;
+
+#define NO_DRIVERS "/dev/null"
+
+/* Drivers are looked for only once, so this runs itself in a new process. */
 GST_START_TEST (without_gl_the_error_says_how_to_run_headless)
 {
-  g_autofree gchar *error = NULL;
-  g_autofree gchar *other = NULL;
+  const gchar *argv[] = { "/proc/self/exe", test_backend, NULL };
+  g_auto (GStrv) env = g_get_environ ();
+  g_autofree gchar *report = NULL;
 
-  fail_if (launch_without_gl ("gltexturebridge", &error));
-  fail_unless (
-      strstr (error, "headless") && strstr (error, "GST_GL_WINDOW=egl-device"),
-      "%s", error);
-  fail_unless (launch_without_gl ("surfaceupload", &other), "%s", other);
+  if (g_strcmp0 (g_getenv ("__EGL_VENDOR_LIBRARY_FILENAMES"), NO_DRIVERS) ==
+      0) {
+    g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+    g_autoptr (GstHarness) other = test_harness_new ("surfaceupload");
+    g_autoptr (TestPicture) in = test_picture_new (
+        GST_VIDEO_FORMAT_GRAY8, 8, 8);
+
+    fail_unless_equals_int (
+        test_harness_push (h, in, NULL), GST_FLOW_NOT_NEGOTIATED);
+    test_expect_message (h->element, GST_MESSAGE_ERROR, "headless",
+        "GST_GL_WINDOW=egl-device", NULL);
+    fail_unless_equals_int (test_harness_push (other, in, NULL), GST_FLOW_OK);
+    return;
+  }
+
+  env = g_environ_setenv (
+      env, "__EGL_VENDOR_LIBRARY_FILENAMES", NO_DRIVERS, TRUE);
+  env = g_environ_setenv (env, "GST_GL_WINDOW", "none", TRUE);
+  env = g_environ_unsetenv (env, "GST_GL_PLATFORM");
+  env = g_environ_setenv (env, "GST_CHECKS", __func__, TRUE);
+  fail_unless (g_spawn_sync (NULL, (gchar **) argv, env, G_SPAWN_DEFAULT, NULL,
+      NULL, &report, NULL, NULL, NULL));
+  fail_unless (g_str_has_prefix (report, "ok 1"), "%s", report);
 }
 GST_END_TEST;
 
@@ -349,8 +383,8 @@ static const TestEntry tests[] = {
   TEST_GL (steady_state_allocates_nothing),
   TEST_GL (buffers_that_belie_their_gl_caps_are_errors),
   TEST_GL (a_short_buffer_is_an_error_with_both_sizes),
-  TEST_NEEDS (without_gl_the_error_says_how_to_run_headless,
-      "on:cpu program:gst-launch-1.0 element:videotestsrc"),
+  TEST_GL (a_frame_too_big_for_a_texture_is_refused),
+  TEST_NEEDS (without_gl_the_error_says_how_to_run_headless, "on:cpu"),
   TEST_GL (a_flush_or_a_stop_ends_the_wait_for_a_texture),
   TEST_GL (it_survives_state_changes_flushes_and_properties),
 };

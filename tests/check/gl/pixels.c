@@ -219,7 +219,7 @@ GST_START_TEST (rows_of_one_colour_stay_so)
 
         fail_if (
             memcmp (row, row + 4, out->row_bytes[0] - 4), "row %u varies", y);
-        fail_unless (y == 0 || memcmp (row, row - out->row_bytes[0], 4),
+        fail_unless (y == 0 || memcmp (row, row - out->row_bytes[0], 4) != 0,
             "row %u repeats", y);
       }
     }

@@ -49,7 +49,7 @@ open_headless_display (void)
 {
   PFNEGLQUERYDEVICESEXTPROC query_devices =
       (PFNEGLQUERYDEVICESEXTPROC) eglGetProcAddress ("eglQueryDevicesEXT");
-  EGLDeviceEXT device;
+  EGLDeviceEXT device = NULL;
   EGLint n_devices;
 
   require (
@@ -263,7 +263,7 @@ main (int argc, char **argv)
   g_autofree gchar *description = NULL;
   g_autoptr (GError) error = NULL;
   GstElement *pipeline;
-  App app = { NULL };
+  App app = { 0 };
 
   XInitThreads ();
   g_option_context_add_main_entries (options, entries, NULL);
