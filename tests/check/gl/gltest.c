@@ -18,6 +18,10 @@ test_gl_context_new (GstGLAPI api)
   g_autoptr (GError) error = NULL;
   GstGLContext *context = NULL;
 
+  /* Without a driver, going on would raise a critical in GStreamer. */
+  if (!gst_gl_display_get_handle (display))
+    return NULL;
+
   gst_gl_display_filter_gl_api (display, api);
   GST_OBJECT_LOCK (display);
   gst_gl_display_create_context (display, NULL, &context, &error);
