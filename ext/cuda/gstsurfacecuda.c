@@ -142,6 +142,17 @@ mapping_free (Mapping *self)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Mapping, mapping_free)
 
 static gboolean
+may_write (GstBuffer *buffer)
+{
+  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
+    if (GST_MEMORY_IS_READONLY (gst_buffer_peek_memory (buffer, i)))
+      return FALSE;
+  }
+  return gst_buffer_is_writable (buffer) &&
+      gst_buffer_is_all_memory_writable (buffer);
+}
+
+static gboolean
 check_writable (const Mapping *self, GError **error)
 {
   for (guint i = 0; i < self->frame.layout.n_planes; i++) {
@@ -167,9 +178,7 @@ gst_surface_cuda_buffer_map (GstBuffer *buffer, const GstVideoInfo *info,
       GST_IS_BUFFER (buffer) && info && info->finfo && map, FALSE);
 
   *map = (GstSurfaceCudaMap){ 0 };
-  if (writes &&
-      !(gst_buffer_is_writable (buffer) &&
-          gst_buffer_is_all_memory_writable (buffer)))
+  if (writes && !may_write (buffer))
     return GST_SURFACE_FAIL (error, RESOURCE, WRITE,
         "The buffer or its memory is shared or read-only, so it cannot be "
         "mapped for writing");

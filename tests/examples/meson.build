@@ -1,2 +1,31 @@
 subdir('eglstream')
 subdir('gl')
+
+examples = [
+  executable('camera-buffers', 'camera-buffers.c', dependencies: [gst_app_dep, gst_video_dep]),
+  executable('installed-header', 'installed-header.c', dependencies: surface_dep),
+]
+
+if have_cuda and add_languages('cpp', native: false, required: false)
+  cuda_root = import('fs').parent(cuda_include_dir)
+  cudart_dep = cc.find_library('cudart_static', dirs: [cuda_root / 'lib64'], required: false)
+  pkg_config = find_program('pkg-config', required: false)
+  if cudart_dep.found() and pkg_config.found()
+    gst_cflags = run_command(pkg_config, '--cflags-only-I', 'gstreamer-app-1.0',
+      'gstreamer-video-1.0', check: true).stdout().split()
+    cuda_frames = custom_target(input: 'cuda-frames.cu', output: 'cuda-frames.o',
+      command: [nvcc, nvcc_args, gst_cflags, '-diag-suppress=1217', '-Xcompiler', '-fPIC', '-c', '-o', '@OUTPUT@', '@INPUT@'])
+    examples += executable('cuda-frames', cuda_frames, link_language: 'cpp',
+      dependencies: [surface_dep, gst_app_dep, cudart_dep, dependency('threads'), dependency('dl')])
+  endif
+endif
+
+foreach example : examples
+  test(example.name(), example, suite: 'examples', env: test_env, depends: plugins, timeout: 300)
+endforeach
+
+# An interpreter cannot load plugins that were built with a sanitizer.
+if get_option('b_sanitize') == 'none' and import('fs').exists('/usr/bin/python3')
+  test('live-window', find_program('live-window.py'), suite: 'examples', env: test_env,
+    depends: plugins, timeout: 300)
+endif

@@ -231,6 +231,22 @@ test_picture_fill (TestPicture *self, guint c, guint value)
   }
 }
 
+TestPicture *
+test_picture_extract (const TestPicture *self, guint c)
+{
+  gboolean deep = GST_VIDEO_INFO_COMP_DEPTH (&self->info, c) > 8;
+  TestPicture *plane = test_picture_new (
+      deep ? GST_VIDEO_FORMAT_GRAY16_LE : GST_VIDEO_FORMAT_GRAY8,
+      GST_VIDEO_INFO_COMP_WIDTH (&self->info, c),
+      GST_VIDEO_INFO_COMP_HEIGHT (&self->info, c));
+
+  FOR_EACH_SAMPLE (self, c) {
+    memcpy (find_sample (plane, 0, x, y), find_sample (self, c, x, y),
+        deep ? 2 : 1);
+  }
+  return plane;
+}
+
 void
 test_assert_pictures_close (
     const TestPicture *actual, const TestPicture *expected, guint tolerance)

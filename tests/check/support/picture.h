@@ -59,6 +59,9 @@ void test_picture_set (
     TestPicture *picture, guint component, guint x, guint y, guint value);
 void test_picture_fill (TestPicture *picture, guint component, guint value);
 
+/* One component's stored bytes, as GRAY8 or GRAY16_LE. */
+TestPicture *test_picture_extract (const TestPicture *picture, guint component);
+
 void test_assert_pictures_equal (
     const TestPicture *actual, const TestPicture *expected);
 void test_assert_pictures_close (

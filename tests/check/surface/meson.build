@@ -1,1 +1,9 @@
-check_programs += executable('surfaceupload', 'upload.c', dependencies: check_support_dep)
+foreach name : ['errors', 'faults', 'pools', 'stress', 'upload']
+  check_programs += executable('surface-' + name, name + '.c', 'frames.c',
+    dependencies: check_support_dep)
+endforeach
+
+if have_cuda
+  check_programs += executable('surface-cuda', 'cuda.c', 'frames.c', 'h264.c',
+    dependencies: [check_support_dep, cuda_dep])
+endif

@@ -1,0 +1,254 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "lazydevice.h"
+
+#include <gst/surface/gstsurfacebinding.h>
+#include <gst/surface/gstsurfaceerror.h>
+
+typedef struct
+{
+  GstSurfaceQueue queue;
+  guint64 position;
+} Event;
+
+typedef struct
+{
+  enum
+  {
+    COPY,
+    FILL,
+    LAUNCH,
+    WAIT
+  } kind;
+  SurfacePlane planes[SURFACE_MAX_KERNEL_PLANES];
+  gsize row_bytes;
+  guint rows;
+  guint16 pattern;
+  SurfaceCpuFunc func;
+  gpointer params;
+  Event event;
+} Command;
+
+struct _TestLazyDevice
+{
+  GstSurfaceDevice parent;
+
+  GMutex lock;
+  GQueue commands[GST_SURFACE_N_QUEUES];
+  guint64 done[GST_SURFACE_N_QUEUES];
+  gint failing, operations;
+};
+
+G_DEFINE_TYPE (TestLazyDevice, test_lazy_device, GST_TYPE_SURFACE_DEVICE);
+
+#define SELF(device) ((TestLazyDevice *) (device))
+
+static gboolean
+survives (GstSurfaceDevice *device, const gchar *what, GError **error)
+{
+  if (g_atomic_int_add (&SELF (device)->operations, 1) + 1 !=
+      SELF (device)->failing)
+    return TRUE;
+  return GST_SURFACE_FAIL (
+      error, RESOURCE, FAILED, TEST_LAZY_DEVICE_FAULT " in %s", what);
+}
+
+static SurfacePlane
+resolve (const GstSurfaceAddress *address)
+{
+  return (SurfacePlane){
+    address->base ? (guint8 *) address->base + address->offset : NULL,
+    (ptrdiff_t) address->pitch
+  };
+}
+
+static gboolean
+enqueue (
+    GstSurfaceDevice *device, GstSurfaceQueue queue, const Command *command)
+{
+  g_mutex_lock (&SELF (device)->lock);
+  g_queue_push_tail (
+      &SELF (device)->commands[queue], g_memdup2 (command, sizeof *command));
+  g_mutex_unlock (&SELF (device)->lock);
+  return TRUE;
+}
+
+static void
+run_until (TestLazyDevice *self, Event event)
+{
+  for (; self->done[event.queue] < event.position; self->done[event.queue]++) {
+    g_autofree Command *command = g_queue_pop_head (
+        &self->commands[event.queue]);
+
+    if (command->kind == WAIT)
+      run_until (self, command->event);
+    if (command->kind == LAUNCH)
+      command->func (&(SurfaceSlice){ command->planes, command->params, 0,
+          (gint) command->rows, SURFACE_SIMD_SCALAR });
+    for (guint y = 0; command->kind == COPY && y < command->rows; y++)
+      memcpy (surface_plane_row (&command->planes[0], y),
+          surface_plane_row (&command->planes[1], y), command->row_bytes);
+    for (gsize i = 0;
+         command->kind == FILL && i < command->row_bytes * command->rows; i++)
+      surface_plane_row (&command->planes[0],
+          i / command->row_bytes)[i % command->row_bytes] = command->pattern >>
+          i % command->row_bytes % 2 * 8;
+    g_free (command->params);
+  }
+}
+
+static gpointer
+lazy_alloc (GstSurfaceDevice *device, gsize size, GError **error)
+{
+  return survives (device, "an allocation", error) ?
+      memset (g_malloc (size), 0xa5, size) :
+      NULL;
+}
+
+static void
+lazy_free (GstSurfaceDevice *device, gpointer memory)
+{
+  g_free (memory);
+}
+
+static gboolean
+lazy_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
+    guint rows, GError **error)
+{
+  return survives (device, "a copy", error) &&
+      enqueue (device, queue,
+          &(Command){
+              COPY, { resolve (dst), resolve (src) }, row_bytes, rows });
+}
+
+static gboolean
+lazy_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
+    gsize row_bytes, guint rows, guint16 pattern, GError **error)
+{
+  return survives (device, "a fill", error) &&
+      enqueue (device, GST_SURFACE_QUEUE_COMPUTE,
+          &(Command){ FILL, { resolve (dst) }, row_bytes, rows, pattern });
+}
+
+static gboolean
+lazy_launch (GstSurfaceDevice *device, const GstSurfaceDispatch *dispatch,
+    GError **error)
+{
+  Command command = { LAUNCH, .rows = dispatch->grid[1],
+    .func = dispatch->kernel->cpu };
+
+  if (!survives (device, "a launch", error))
+    return FALSE;
+
+  for (guint i = 0; i < dispatch->n_planes; i++)
+    command.planes[i] = resolve (&dispatch->planes[i]);
+  command.params = g_memdup2 (dispatch->params, dispatch->params_size);
+  return enqueue (device, GST_SURFACE_QUEUE_COMPUTE, &command);
+}
+
+static gboolean
+lazy_record_event (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    gpointer *event, GError **error)
+{
+  TestLazyDevice *self = SELF (device);
+
+  if (!*event)
+    *event = g_new (Event, 1);
+
+  g_mutex_lock (&self->lock);
+  *(Event *) *event =
+      (Event){ queue, self->done[queue] + self->commands[queue].length };
+  g_mutex_unlock (&self->lock);
+  return TRUE;
+}
+
+static gboolean
+lazy_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    gpointer event, GError **error)
+{
+  return survives (device, "a wait", error) &&
+      enqueue (device, queue, &(Command){ WAIT, .event = *(Event *) event });
+}
+
+static gboolean
+lazy_wait_event (GstSurfaceDevice *device, gpointer event, GError **error)
+{
+  g_mutex_lock (&SELF (device)->lock);
+  run_until (SELF (device), *(Event *) event);
+  g_mutex_unlock (&SELF (device)->lock);
+  return TRUE;
+}
+
+static gboolean
+lazy_event_is_done (GstSurfaceDevice *device, gpointer event)
+{
+  return FALSE;
+}
+
+static void
+lazy_free_event (GstSurfaceDevice *device, gpointer event)
+{
+  g_free (event);
+}
+
+/* Waits that nothing came after are still there. */
+static void
+test_lazy_device_finalize (GObject *object)
+{
+  for (guint i = 0; i < GST_SURFACE_N_QUEUES; i++)
+    g_queue_clear_full (&SELF (object)->commands[i], g_free);
+  G_OBJECT_CLASS (test_lazy_device_parent_class)->finalize (object);
+}
+
+static void
+test_lazy_device_class_init (TestLazyDeviceClass *klass)
+{
+  GstSurfaceDeviceClass *device_class = &klass->parent_class;
+
+  G_OBJECT_CLASS (klass)->finalize = test_lazy_device_finalize;
+  device_class->launch = lazy_launch;
+  device_class->alloc = lazy_alloc;
+  device_class->free = lazy_free;
+  device_class->copy = lazy_copy;
+  device_class->fill = lazy_fill;
+  device_class->record_event = lazy_record_event;
+  device_class->enqueue_wait = lazy_enqueue_wait;
+  device_class->wait_event = lazy_wait_event;
+  device_class->event_is_done = lazy_event_is_done;
+  device_class->free_event = lazy_free_event;
+}
+
+static void
+test_lazy_device_init (TestLazyDevice *self)
+{
+  self->parent.backend = GST_SURFACE_BACKEND_OPENCL;
+  self->parent.description = g_strdup ("the lazy test device");
+  self->parent.is_gpu = TRUE;
+  self->parent.pitch_align = 32;
+}
+
+TestLazyDevice *
+test_lazy_device_new (guint failing)
+{
+  TestLazyDevice *self = g_object_new (TEST_TYPE_LAZY_DEVICE, NULL);
+
+  self->failing = (gint) failing;
+  return gst_object_ref_sink (self);
+}
+
+gboolean
+test_lazy_device_has_failed (TestLazyDevice *self)
+{
+  return self->failing > 0 &&
+      g_atomic_int_get (&self->operations) >= self->failing;
+}
+
+void
+test_lazy_device_offer (TestLazyDevice *self, GstElement *bin)
+{
+  g_autoptr (GstContext) context = gst_surface_device_context_new (
+      &self->parent);
+
+  gst_element_set_context (bin, context);
+}

@@ -1,0 +1,349 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Exchange with other CUDA code: stock elements, and applications. */
+
+#include "frames.h"
+#include "h264.h"
+
+#include "ext/cuda/gstsurfacecudadevice.h"
+
+#include <gst/app/app.h>
+#include <gst/surface/gstsurfacecuda.h>
+#include <gst/surface/gstsurfaceinterop.h>
+
+#define cu gst_surface_cu
+#define MUST(call) fail_unless_equals_int (cu.call, CUDA_SUCCESS)
+
+#define CUDA_CAPS "capsfilter caps=\"video/x-raw(memory:CUDAMemory),format=%s\""
+#define NEEDS_STOCK "on:cuda cuda-memory element:cudaconvert"
+
+/* Stock CUDA memory has this flag while its pixels are on the host. */
+#define NEEDS_UPLOAD (GST_MEMORY_FLAG_LAST << 1)
+
+static GstPadProbeReturn
+assert_only_on_device (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  GstMemory *memory = gst_buffer_peek_memory (info->data, 0);
+
+  fail_unless (gst_memory_is_type (memory, "gst.cuda.memory"), "%s",
+      memory->allocator->mem_type);
+  fail_if (GST_MEMORY_FLAG_IS_SET (memory, NEEDS_UPLOAD));
+  g_atomic_int_inc ((gint *) count);
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+watch_sink_pad (GstElement *bin, const gchar *name, gint *count)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (
+      test_child (bin, name), "sink");
+
+  gst_pad_add_probe (
+      pad, GST_PAD_PROBE_TYPE_BUFFER, assert_only_on_device, count, NULL);
+}
+
+GST_START_TEST (gray16convert_feeds_cudaconvert_without_the_host)
+{
+  static const guint sizes[][2] = { { 1920, 1080 }, { 322, 242 } };
+
+  for (guint s = 0; s < G_N_ELEMENTS (sizes); s++) {
+    g_autoptr (GstHarness) h = test_harness_new (
+        "gray16convert post-messages=false mode=window window-max=65280 ! "
+        "cudaconvert name=stock ! " CUDA_CAPS
+        " ! cudadownload ! capsfilter caps=video/x-raw",
+        "I420");
+    GstSurfaceCounters before = get_counters ();
+    gint count = 0;
+
+    watch_sink_pad (h->element, "stock", &count);
+    for (guint i = 0; i < 12; i++) {
+      g_autoptr (TestPicture) in = frame_new (sizes[s][0], sizes[s][1], i);
+      g_autoptr (TestPicture) out = test_harness_process (h, in, NULL);
+      g_autoptr (TestPicture) expected = test_picture_new (
+          GST_VIDEO_FORMAT_I420, sizes[s][0], sizes[s][1]);
+      gboolean limited = out->info.colorimetry.range ==
+          GST_VIDEO_COLOR_RANGE_16_235;
+
+      memset (expected->planes[0], 128, expected->size);
+      for (gsize p = 0; p < in->size / 2; p++)
+        expected->planes[0][p] = (limited ? 16 : 0) +
+            (MIN (GST_READ_UINT16_LE (in->planes[0] + 2 * p), 65280) *
+                    (limited ? 219 : 255) +
+                32640) /
+                65280;
+      test_assert_pictures_close (out, expected, 1);
+    }
+    fail_unless_equals_int (count, 12);
+    fail_unless_equals_uint64 (
+        get_counters ().downloaded_bytes, before.downloaded_bytes);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (cuda_memory_goes_only_to_a_peer_that_names_it)
+{
+  g_autoptr (GstHarness) h = test_harness_new (
+      "gray16convert ! videoconvert ! capsfilter "
+      "caps=\"video/x-raw(ANY),format=NV12\"");
+  g_autoptr (GstCaps) caps = NULL;
+
+  push_frame (h, 64, 48, 0);
+  caps = gst_pad_get_current_caps (h->sinkpad);
+  fail_if (gst_caps_features_contains (
+      gst_caps_get_features (caps, 0), "memory:CUDAMemory"));
+}
+GST_END_TEST;
+
+GST_START_TEST (cuda_memory_passes_through_our_elements_exactly)
+{
+  static const gchar *const chains[] = {
+    "cudaupload ! surfaceupload name=ours ! capsfilter caps=video/x-raw ! "
+    "surfaceupload",
+    "cudaupload ! planesplit name=ours backend=auto ours.src_y ! m.sink_y "
+    "ours.src_u ! m.sink_u ours.src_v ! m.sink_v planemerge name=m",
+    "cudaupload ! planesplit name=ours backend=cpu ours.src_y ! m.sink_y "
+    "ours.src_u ! m.sink_u ours.src_v ! m.sink_v planemerge name=m "
+    "backend=auto",
+  };
+  static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_NV12,
+    GST_VIDEO_FORMAT_I420, GST_VIDEO_FORMAT_P010_10LE, GST_VIDEO_FORMAT_Y444 };
+
+  for (guint c = 0; c < G_N_ELEMENTS (chains); c++) {
+    g_autoptr (GstHarness) h = test_harness_new (
+        "%s ! capsfilter caps=\"video/x-raw(memory:CUDAMemory)\" ! "
+        "cudadownload name=stock ! capsfilter caps=video/x-raw",
+        chains[c]);
+    GstSurfaceCounters before = get_counters ();
+    gint count = 0;
+
+    watch_sink_pad (h->element, "stock", &count);
+    for (guint i = 0; i < 6 * G_N_ELEMENTS (formats); i++) {
+      g_autoptr (TestPicture) in = test_picture_new_random (
+          formats[i / 6], i % 6 < 3 ? 640 : 322, i % 6 < 3 ? 480 : 242, i);
+      g_autoptr (TestPicture) out = test_harness_process (h, in, NULL);
+
+      test_assert_pictures_equal (out, in);
+    }
+    fail_unless_equals_int (count, 6 * G_N_ELEMENTS (formats));
+    if (c < 2)
+      fail_unless (
+          get_counters ().downloaded_bytes == before.downloaded_bytes &&
+          get_counters ().uploaded_bytes == before.uploaded_bytes);
+  }
+}
+GST_END_TEST;
+
+#define N_CODED 20
+
+static void
+check_decoder (const gchar *decoder)
+{
+  g_autoptr (TestPipeline) pipeline = test_pipeline_new (
+      "appsrc name=in format=time "
+      "caps=video/x-h264,stream-format=byte-stream,alignment=au,framerate=30/1 "
+      "! h264parse ! %s ! tee name=t "
+      "t. ! queue ! %s ! appsink name=whole sync=false t. ! queue ! planesplit "
+      "name=s backend=auto "
+      "s.src_y ! queue ! appsink name=0 sync=false s.src_u ! queue ! appsink "
+      "name=1 sync=false s.src_v ! queue ! appsink name=2 sync=false",
+      decoder,
+      g_str_has_prefix (decoder, "nv") ? "cudadownload ! video/x-raw" :
+                                         "identity");
+  GstAppSrc *src = GST_APP_SRC (test_child (pipeline, "in"));
+  GstSurfaceCounters before = get_counters ();
+  gint count = 0;
+
+  if (g_str_has_prefix (decoder, "nv"))
+    watch_sink_pad (pipeline, "s", &count);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint i = 0; i < N_CODED; i++) {
+    g_autoptr (TestPicture) picture = test_picture_new_random (
+        GST_VIDEO_FORMAT_I420, 336, 240, i);
+    GstBuffer *buffer = h264_encode (picture, i);
+
+    GST_BUFFER_PTS (buffer) = i * GST_SECOND / 30;
+    gst_app_src_push_buffer (src, buffer);
+  }
+  gst_app_src_end_of_stream (src);
+
+  for (guint i = 0; i < N_CODED; i++) {
+    g_autoptr (TestPicture) coded = test_picture_new_random (
+        GST_VIDEO_FORMAT_I420, 336, 240, i);
+    g_autoptr (TestPicture) whole = test_pipeline_pull (pipeline, "whole");
+
+    /* Until a plane is mapped, nothing has come down. */
+    if (i == 0)
+      fail_unless_equals_uint64 (
+          get_counters ().downloaded_bytes, before.downloaded_bytes);
+
+    for (guint c = 0; c < 3; c++) {
+      g_autoptr (TestPicture) plane = test_pipeline_pull (
+          pipeline, (gchar[]){ (gchar) ('0' + c), 0 });
+      g_autoptr (TestPicture) stock = test_picture_extract (whole, c);
+      g_autoptr (TestPicture) truth = test_picture_extract (coded, c);
+
+      test_assert_pictures_equal (plane, stock);
+      test_assert_pictures_equal (plane, truth);
+    }
+  }
+  fail_unless_equals_uint64 (
+      get_counters ().uploaded_bytes, before.uploaded_bytes);
+  fail_unless_equals_int (
+      count, g_str_has_prefix (decoder, "nv") ? N_CODED : 0);
+}
+
+GST_START_TEST (a_software_decoder_feeds_planesplit)
+{
+  check_decoder ("avdec_h264");
+}
+GST_END_TEST;
+
+GST_START_TEST (nvh264dec_feeds_planesplit_without_the_host)
+{
+  check_decoder ("nvh264dec");
+}
+GST_END_TEST;
+
+static void
+count_release (gpointer count)
+{
+  g_atomic_int_inc ((gint *) count);
+}
+
+/* Downstream CUDA code writes into the chroma. */
+GST_START_TEST (chroma_is_neutral_again_after_a_cuda_write)
+{
+  g_autoptr (GstSurfaceDevice) device = test_open_device ();
+  g_auto (GstSurfaceCudaScope) scope = gst_surface_cuda_enter (device);
+  g_autoptr (GstHarness) h = test_harness_new ("gray16convert ! " FULL_RANGE);
+  GstVideoInfo info;
+  CUstream stream;
+
+  MUST (StreamCreate (&stream, CU_STREAM_NON_BLOCKING));
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_NV24, 640, 480);
+  for (guint i = 0; i < 40; i++) {
+    g_autoptr (GstBuffer) out = NULL;
+    g_autoptr (TestPicture) written = NULL;
+    GstSurfaceCudaMap map;
+
+    push_frame (h, 640, 480, i);
+    out = gst_harness_pull (h);
+    assert_buffer_is (h, out, i);
+
+    /* Honest writers, and ones that say they only read. */
+    fail_unless (gst_surface_cuda_buffer_map (
+        out, &info, i % 2 ? GST_MAP_READ : GST_MAP_WRITE, stream, &map, NULL));
+    MUST (MemsetD2D8Async ((guintptr) map.planes[1].data, map.planes[1].pitch,
+        9, 1280, 480, stream));
+    gst_surface_cuda_buffer_unmap (&map);
+    if (i % 4 == 0) {
+      written = test_harness_read (h, out);
+      test_assert_component_is (written, 2, 9);
+    }
+  }
+  MUST (StreamDestroy (stream));
+}
+GST_END_TEST;
+
+GST_START_TEST (bad_planes_from_an_application_are_named_and_released)
+{
+  g_autoptr (GstSurfaceDevice) device = test_open_device ();
+  g_autoptr (GError) error = NULL;
+  GstVideoInfo info;
+  gint released = 0;
+
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_GRAY16_LE, 64, 48);
+  fail_if (
+      gst_surface_cuda_buffer_wrap (&info, &(GstSurfaceCudaPlane){ &info, 100 },
+          NULL, count_release, &released, &error));
+  fail_unless (strstr (error->message, "pitch of 100") != NULL);
+  g_clear_error (&error);
+  fail_if (
+      gst_surface_cuda_buffer_wrap (&info, &(GstSurfaceCudaPlane){ &info, 128 },
+          NULL, count_release, &released, &error));
+  fail_unless (strstr (error->message, "no current CUDA context") != NULL);
+  fail_unless_equals_int (released, 2);
+}
+GST_END_TEST;
+
+static gsize
+get_free_memory (GstSurfaceDevice *device)
+{
+  g_auto (GstSurfaceCudaScope) scope = gst_surface_cuda_enter (device);
+  size_t available, total;
+
+  MUST (MemGetInfo (&available, &total));
+  return available;
+}
+
+/* Teardown crashes or leaks when the context is somebody else's. */
+GST_START_TEST (restarts_in_a_supplied_context_return_all_memory)
+{
+  g_autoptr (TestPipeline) owner = test_pipeline_new (
+      "videotestsrc ! cudaupload name=u ! fakesink");
+  g_autoptr (GstContext) context = NULL;
+  g_autoptr (GstObject) object = NULL;
+  g_autoptr (GstSurfaceDevice) primary = test_open_device ();
+  gsize baseline = get_counters ().live_bytes, available = 0;
+  guint references;
+
+  gst_element_set_state (owner, GST_STATE_PAUSED);
+  gst_element_get_state (owner, NULL, NULL, GST_CLOCK_TIME_NONE);
+  context = gst_element_get_context (
+      test_child (owner, "u"), "gst.cuda.context");
+  object = g_value_dup_object (gst_structure_get_value (
+      gst_context_get_structure (context), "gst.cuda.context"));
+  references = GST_OBJECT_REFCOUNT_VALUE (object);
+
+  for (guint i = 0; i < 50; i++) {
+    GstElement *pipeline = test_pipeline_new (
+        "appsrc name=in ! gray16convert backend=auto ! " FULL_RANGE
+        " ! appsink name=out sync=false");
+    g_autoptr (TestPicture) in = frame_new (640, 480, i);
+    g_autoptr (GstCaps) caps = test_picture_caps (in);
+    g_autoptr (GstSurfaceDevice) device = NULL;
+    g_autoptr (GstObject) used = NULL;
+    g_autoptr (GstSample) sample = NULL;
+    g_autoptr (TestPicture) out = NULL;
+
+    gst_element_set_context (pipeline, context);
+    gst_app_src_set_caps (GST_APP_SRC (test_child (pipeline, "in")), caps);
+    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+    gst_app_src_push_buffer (GST_APP_SRC (test_child (pipeline, "in")),
+        test_picture_to_buffer (in, NULL));
+    sample = gst_app_sink_pull_sample (
+        GST_APP_SINK (test_child (pipeline, "out")));
+    test_pipeline_free (pipeline);
+
+    device = gst_surface_buffer_find_device (gst_sample_get_buffer (sample));
+    used = gst_surface_cuda_device_get_owner (device);
+    fail_unless (used == object && device != primary);
+    out = test_picture_new_from_buffer (
+        gst_sample_get_buffer (sample), gst_sample_get_caps (sample));
+    assert_frame_is (out, i);
+    available = i == 5 ? get_free_memory (primary) : available;
+  }
+
+  fail_unless_equals_uint64 (get_counters ().live_bytes, baseline);
+  fail_unless_equals_int (GST_OBJECT_REFCOUNT_VALUE (object), references);
+  /* Other processes move this figure, so it counts only on a GPU of our own. */
+  if (g_getenv ("SURFACE_TEST_EXHAUST"))
+    fail_unless (get_free_memory (primary) >= available);
+}
+GST_END_TEST;
+
+static const TestEntry tests[] = {
+  TEST_NEEDS (gray16convert_feeds_cudaconvert_without_the_host, NEEDS_STOCK),
+  TEST_NEEDS (
+      cuda_memory_goes_only_to_a_peer_that_names_it, "on:cuda cuda-memory"),
+  TEST_NEEDS (cuda_memory_passes_through_our_elements_exactly, NEEDS_STOCK),
+  TEST_NEEDS (a_software_decoder_feeds_planesplit,
+      "on:cpu element:avdec_h264 element:h264parse"),
+  TEST_NEEDS (nvh264dec_feeds_planesplit_without_the_host,
+      NEEDS_STOCK " element:nvh264dec"),
+  TEST_NEEDS (chroma_is_neutral_again_after_a_cuda_write, "on:cuda"),
+  TEST_NEEDS (bad_planes_from_an_application_are_named_and_released, "on:cuda"),
+  TEST_NEEDS (restarts_in_a_supplied_context_return_all_memory, NEEDS_STOCK),
+};
+
+TEST_MAIN (tests)
