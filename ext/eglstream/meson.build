@@ -1,0 +1,47 @@
+eglstream_option = get_option('eglstream').require(host_machine.system() == 'linux',
+  error_message: 'eglstream needs Linux')
+gio_unix_dep = dependency('gio-unix-2.0', include_type: 'system', required: eglstream_option)
+have_eglstream = gio_unix_dep.found()
+have_eglstream_driver = false
+if not have_eglstream
+  subdir_done()
+endif
+
+eglstream_message_sources = files('gsteglstreammessage.c')
+eglstream_driver_sources = files('gsteglstreamdriver.c')
+eglstream_sources = eglstream_message_sources + files(
+  'gsteglstream.c',
+  'gsteglstreamchannel.c',
+  'gsteglstreamconsumer.c',
+  'gsteglstreamendpoint.c',
+  'gsteglstreamhub.c',
+  'gsteglstreaminbox.c',
+  'gsteglstreamlender.c',
+  'gsteglstreamproducer.c',
+  'gsteglstreamserver.c',
+  'gsteglstreamshm.c',
+  'gsteglstreamsink.c',
+  'gsteglstreamsrc.c',
+  'gsteglstreamtransport.c',
+)
+eglstream_deps = [surface_dep, gio_unix_dep]
+
+# Only EGL's headers: the library is loaded at run time.
+have_eglstream_driver = have_cuda and cc.has_header('cudaEGLTypedefs.h', dependencies: cuda_dep)
+if have_eglstream_driver
+  eglstream_fatbin = custom_target(input: 'gsteglstreamreorder.cu', output: 'reorder.fatbin',
+    depend_files: 'gsteglstreamreorder.h',
+    command: [nvcc, nvcc_args, '-fatbin', '-o', '@OUTPUT@', '@INPUT@'])
+  eglstream_sources += [
+    custom_target(input: eglstream_fatbin, output: 'reorder-cuda.c',
+      command: [embed, 'gst_egl_stream_reorder_image', '@INPUT@', '@OUTPUT@']),
+    files('gsteglstreamapp.c', 'gsteglstreamcuda.c', 'gsteglstreamcudaframe.c'),
+    eglstream_driver_sources,
+  ]
+  eglstream_deps += [cuda_dep, gmodule_dep]
+endif
+config.set('HAVE_EGLSTREAM_DRIVER', have_eglstream_driver)
+summary('EGLStream transport', have_eglstream_driver, section: 'Backends', bool_yn: true)
+
+plugins += shared_module('gstsurfaceeglstream', eglstream_sources,
+  dependencies: eglstream_deps, kwargs: plugin_kwargs)

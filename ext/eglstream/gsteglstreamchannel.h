@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The socket: finding the peer, and passing whole messages. Nothing here blocks
+ * except gst_egl_stream_waker_wait(). */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "gsteglstreammessage.h"
+
+G_BEGIN_DECLS
+
+/* A socket at @path that only this user can reach. It replaces a socket that
+ * nobody listens on, and nothing else. */
+GSocket *gst_egl_stream_channel_listen (const gchar *path, GError **error);
+
+/* NULL with no error while nobody listens at @path. */
+GSocket *gst_egl_stream_channel_connect (const gchar *path, GError **error);
+
+gboolean gst_egl_stream_channel_check_user (GSocket *socket, GError **error);
+
+/* Sends a copy of @fd along, unless it is -1. A peer that has gone is no error:
+ * receiving finds that out, after the peer's last messages. */
+gboolean gst_egl_stream_channel_send (GSocket *socket,
+    const GstEglStreamMessage *message, gint fd, GError **error);
+
+/* Tells the peer why the session ends. */
+void gst_egl_stream_channel_refuse (GSocket *socket, const GError *reason);
+
+typedef struct
+{
+  GstEglStreamMessage message;
+  gint fd; /* or -1 */
+  guint8 data[GST_EGL_STREAM_MAX_MESSAGE + 1];
+} GstEglStreamPacket;
+
+typedef enum
+{
+  GST_EGL_STREAM_RECEIVED,
+  GST_EGL_STREAM_NOTHING,
+  GST_EGL_STREAM_CLOSED,
+  GST_EGL_STREAM_FAILED
+} GstEglStreamReceipt;
+
+/* A packet that was received has to be cleared. */
+GstEglStreamReceipt gst_egl_stream_channel_receive (
+    GSocket *socket, GstEglStreamPacket *packet, GError **error);
+void gst_egl_stream_packet_clear (GstEglStreamPacket *packet);
+
+/* Lets other threads end a thread's wait. */
+typedef struct
+{
+  gint fd;
+} GstEglStreamWaker;
+
+gboolean gst_egl_stream_waker_init (GstEglStreamWaker *waker, GError **error);
+void gst_egl_stream_waker_clear (GstEglStreamWaker *waker);
+void gst_egl_stream_waker_wake (GstEglStreamWaker *waker);
+
+/* Waits to be woken, for @socket (if given) to be readable, or for @timeout
+ * microseconds (-1 is for ever). Returns whether the socket is readable. */
+gboolean gst_egl_stream_waker_wait (
+    GstEglStreamWaker *waker, GSocket *socket, gint64 timeout);
+
+G_END_DECLS

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The eglstream transport's calls for a stream that the application made. The
+ * rest are those of gst_egl_stream_cuda_ops. */
+
+#pragma once
+
+#include "gsteglstreamdriver.h"
+#include "gsteglstreamtransport.h"
+
+G_BEGIN_DECLS
+
+/* A link that does not own its stream. A consumer's has no params->info. */
+GstEglStreamLink *gst_egl_stream_cuda_link_new (
+    const GstEglStreamLinkParams *params, EGLDisplay display,
+    EGLStreamKHR stream, GError **error);
+
+gboolean gst_egl_stream_cuda_link_connect_consumer (
+    GstEglStreamLink *link, GError **error);
+
+/* The surface of a frame that has come back, or NULL after about a millisecond.
+ */
+GstSurface *gst_egl_stream_cuda_link_take_back (GstEglStreamLink *link);
+
+/* Like acquire(), for a frame of any format, which goes to @info. */
+GstBuffer *gst_egl_stream_cuda_link_acquire_any (GstEglStreamLink *link,
+    guint slot, GstVideoInfo *info, GDestroyNotify done, gpointer data,
+    GError **error);
+
+G_END_DECLS

@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gsteglstreaminbox.h"
+
+/* How long closing waits for the thread, which only a frozen producer delays.
+ */
+#define GRACE (500 * G_TIME_SPAN_MILLISECOND)
+
+struct _GstEglStreamInbox
+{
+  GstEglStreamRoute *route;
+  GstEglStreamFillFunc fill;
+  gpointer data;
+  GstEglStreamWaker waker;
+
+  GMutex lock;
+  GCond cond;
+  GQueue items;
+  GQueue returned;
+  guint n_out; /* tickets */
+
+  GstEglStreamTransport transport; /* AUTO until connected */
+  guint window;
+  gboolean announced;
+  guint demand;
+  gboolean asked;
+
+  gboolean ended;
+  GstEglStreamInboxResult end;
+  GError *error;
+  gboolean unlocked, closing, idle;
+};
+
+#define LOCK_FOR_SCOPE(self) GST_EGL_STREAM_LOCK_FOR_SCOPE (&(self)->lock)
+
+void
+gst_egl_stream_item_clear (GstEglStreamItem *item)
+{
+  gst_clear_buffer (&item->buffer);
+  gst_clear_caps (&item->caps);
+}
+
+static void
+item_free (gpointer item)
+{
+  gst_egl_stream_item_clear (item);
+  g_free (item);
+}
+
+static void
+inbox_clear (gpointer data)
+{
+  GstEglStreamInbox *self = data;
+
+  gst_egl_stream_waker_clear (&self->waker);
+  g_clear_error (&self->error);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->cond);
+}
+
+static void
+set_flag (GstEglStreamInbox *self, gboolean *flag, gboolean value)
+{
+  LOCK_FOR_SCOPE (self);
+
+  *flag = value;
+  g_cond_broadcast (&self->cond);
+}
+
+static gpointer
+run (gpointer data)
+{
+  GstEglStreamInbox *self = data;
+
+  self->fill (self, self->route, self->data);
+  g_clear_pointer (&self->route, gst_egl_stream_route_unref);
+  set_flag (self, &self->idle, TRUE);
+  g_atomic_rc_box_release_full (self, inbox_clear);
+  return NULL;
+}
+
+GstEglStreamInbox *
+gst_egl_stream_inbox_new (GstEglStreamRoute *route, GstEglStreamFillFunc fill,
+    gpointer data, GError **error)
+{
+  GstEglStreamInbox *self;
+  GstEglStreamWaker waker;
+
+  if (!gst_egl_stream_waker_init (&waker, error))
+    return NULL;
+
+  self = g_atomic_rc_box_new0 (GstEglStreamInbox);
+  self->route = gst_egl_stream_route_ref (route);
+  self->fill = fill;
+  self->data = data;
+  self->waker = waker;
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->cond);
+  g_thread_unref (
+      g_thread_new ("eglstream-in", run, g_atomic_rc_box_acquire (self)));
+  return self;
+}
+
+static void
+add_demand (GstEglStreamInbox *self)
+{
+  if (self->demand++ == 0)
+    gst_egl_stream_waker_wake (&self->waker);
+}
+
+GstEglStreamInboxResult
+gst_egl_stream_inbox_pop (GstEglStreamInbox *self, gint64 deadline,
+    GstEglStreamItem *item, GError **error)
+{
+  LOCK_FOR_SCOPE (self);
+
+  while (!self->unlocked) {
+    if (self->transport && !self->announced) {
+      self->announced = TRUE;
+      return GST_EGL_STREAM_INBOX_CONNECTED;
+    }
+    if (self->items.head) {
+      g_autofree GstEglStreamItem *first = g_queue_pop_head (&self->items);
+
+      *item = *first;
+      if (self->window > 0)
+        add_demand (self);
+      return GST_EGL_STREAM_INBOX_FRAME;
+    }
+    if (self->ended) {
+      if (self->error)
+        g_propagate_error (error, g_error_copy (self->error));
+      return self->end;
+    }
+
+    if (self->transport && self->window == 0 && !self->asked) {
+      self->asked = TRUE;
+      add_demand (self);
+    }
+    if (self->transport || deadline == 0)
+      g_cond_wait (&self->cond, &self->lock);
+    else if (!g_cond_wait_until (&self->cond, &self->lock, deadline))
+      return GST_EGL_STREAM_INBOX_TIMED_OUT;
+  }
+  return GST_EGL_STREAM_INBOX_UNLOCKED;
+}
+
+void
+gst_egl_stream_inbox_set_unlocked (GstEglStreamInbox *self, gboolean unlocked)
+{
+  set_flag (self, &self->unlocked, unlocked);
+}
+
+GstEglStreamTransport
+gst_egl_stream_inbox_get_transport (GstEglStreamInbox *self)
+{
+  LOCK_FOR_SCOPE (self);
+
+  return self->transport;
+}
+
+guint
+gst_egl_stream_inbox_count_held (GstEglStreamInbox *self)
+{
+  LOCK_FOR_SCOPE (self);
+
+  return self->n_out - MIN (self->n_out, self->items.length);
+}
+
+void
+gst_egl_stream_inbox_free (GstEglStreamInbox *self)
+{
+  gint64 deadline = g_get_monotonic_time () + GRACE;
+  GQueue items;
+
+  g_mutex_lock (&self->lock);
+  self->closing = TRUE;
+  items = self->items;
+  g_queue_init (&self->items);
+  g_mutex_unlock (&self->lock);
+
+  g_queue_clear_full (&items, item_free);
+  gst_egl_stream_waker_wake (&self->waker);
+
+  g_mutex_lock (&self->lock);
+  while (!self->idle && g_cond_wait_until (&self->cond, &self->lock, deadline))
+    ;
+  g_mutex_unlock (&self->lock);
+  g_atomic_rc_box_release_full (self, inbox_clear);
+}
+
+void
+gst_egl_stream_ticket_issue (GstEglStreamTicket *ticket,
+    GstEglStreamInbox *inbox, gpointer stream, guint slot)
+{
+  LOCK_FOR_SCOPE (inbox);
+
+  *ticket = (GstEglStreamTicket){ g_atomic_rc_box_acquire (inbox), stream, slot,
+    TRUE };
+  inbox->n_out++;
+}
+
+static void
+settle (GstEglStreamTicket *ticket, gboolean was_used)
+{
+  GstEglStreamInbox *self = ticket->inbox;
+
+  g_mutex_lock (&self->lock);
+  self->n_out--;
+  self->idle = FALSE;
+  if (was_used)
+    g_queue_push_tail (&self->returned, ticket);
+  g_mutex_unlock (&self->lock);
+
+  gst_egl_stream_waker_wake (&self->waker);
+  g_atomic_rc_box_release_full (self, inbox_clear);
+}
+
+void
+gst_egl_stream_ticket_done (gpointer ticket)
+{
+  settle (ticket, TRUE);
+}
+
+void
+gst_egl_stream_ticket_cancel (GstEglStreamTicket *ticket)
+{
+  ticket->is_out = FALSE;
+  settle (ticket, FALSE);
+}
+
+GstEglStreamTicket *
+gst_egl_stream_inbox_collect (GstEglStreamInbox *self)
+{
+  LOCK_FOR_SCOPE (self);
+  GstEglStreamTicket *ticket = g_queue_pop_head (&self->returned);
+
+  if (ticket)
+    ticket->is_out = FALSE;
+  return ticket;
+}
+
+GstEglStreamWaker *
+gst_egl_stream_inbox_get_waker (GstEglStreamInbox *self)
+{
+  return &self->waker;
+}
+
+void
+gst_egl_stream_inbox_connect (
+    GstEglStreamInbox *self, GstEglStreamTransport transport, guint window)
+{
+  LOCK_FOR_SCOPE (self);
+
+  self->transport = transport;
+  self->window = window;
+  g_cond_broadcast (&self->cond);
+}
+
+guint
+gst_egl_stream_inbox_take_demand (GstEglStreamInbox *self)
+{
+  LOCK_FOR_SCOPE (self);
+  guint demand = self->demand;
+
+  self->demand = 0;
+  return demand;
+}
+
+void
+gst_egl_stream_inbox_push (
+    GstEglStreamInbox *self, const GstEglStreamItem *item)
+{
+  GstEglStreamItem *copy = g_memdup2 (item, sizeof *item);
+
+  g_mutex_lock (&self->lock);
+  if (!self->closing)
+    g_queue_push_tail (&self->items, g_steal_pointer (&copy));
+  self->asked = FALSE;
+  g_mutex_unlock (&self->lock);
+
+  g_cond_broadcast (&self->cond);
+  g_clear_pointer (&copy, item_free);
+}
+
+void
+gst_egl_stream_inbox_end (GstEglStreamInbox *self,
+    GstEglStreamInboxResult result, const GError *error)
+{
+  LOCK_FOR_SCOPE (self);
+
+  if (self->ended)
+    return;
+
+  self->ended = TRUE;
+  self->end = result;
+  self->error = error ? g_error_copy (error) : NULL;
+  g_cond_broadcast (&self->cond);
+}
+
+gboolean
+gst_egl_stream_inbox_is_closing (GstEglStreamInbox *self)
+{
+  LOCK_FOR_SCOPE (self);
+
+  return self->closing;
+}
+
+void
+gst_egl_stream_inbox_linger (GstEglStreamInbox *self)
+{
+  g_mutex_lock (&self->lock);
+  self->idle = self->returned.length == 0;
+  g_cond_broadcast (&self->cond);
+  g_mutex_unlock (&self->lock);
+
+  gst_egl_stream_waker_wait (&self->waker, NULL, -1);
+}

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Where the thread that talks to one producer meets the source's streaming
+ * thread. */
+
+#pragma once
+
+#include "gsteglstreamchannel.h"
+#include "gsteglstreamendpoint.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstEglStreamInbox GstEglStreamInbox;
+
+typedef struct
+{
+  GstBuffer *buffer;
+  GstCaps *caps;
+  GstEglStreamTiming timing;
+  gboolean untimed; /* the producer has no timestamps: it is due on arrival */
+  gboolean writable;
+} GstEglStreamItem;
+
+void gst_egl_stream_item_clear (GstEglStreamItem *item);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstEglStreamItem, gst_egl_stream_item_clear)
+
+/* Runs @fill in a thread of its own. It must not return while tickets are out.
+ */
+typedef void (*GstEglStreamFillFunc) (
+    GstEglStreamInbox *inbox, GstEglStreamRoute *route, gpointer data);
+GstEglStreamInbox *gst_egl_stream_inbox_new (GstEglStreamRoute *route,
+    GstEglStreamFillFunc fill, gpointer data, GError **error);
+
+/* For the source. */
+
+typedef enum
+{
+  GST_EGL_STREAM_INBOX_FRAME,
+  GST_EGL_STREAM_INBOX_CONNECTED, /* given once, first */
+  GST_EGL_STREAM_INBOX_UNLOCKED,
+  GST_EGL_STREAM_INBOX_TIMED_OUT,
+  /* These three come after all frames, and are final. */
+  GST_EGL_STREAM_INBOX_EOS,
+  GST_EGL_STREAM_INBOX_LOST, /* the producer went away */
+  GST_EGL_STREAM_INBOX_FAILED
+} GstEglStreamInboxResult;
+
+/* Waits for what comes next; for a producer only until the monotonic time
+ * @deadline, unless that is 0. LOST and FAILED set @error. */
+GstEglStreamInboxResult gst_egl_stream_inbox_pop (GstEglStreamInbox *inbox,
+    gint64 deadline, GstEglStreamItem *item, GError **error);
+void gst_egl_stream_inbox_set_unlocked (
+    GstEglStreamInbox *inbox, gboolean unlocked);
+GstEglStreamTransport gst_egl_stream_inbox_get_transport (
+    GstEglStreamInbox *inbox);
+
+/* How many of the producer's frames have been popped and are still in use. */
+guint gst_egl_stream_inbox_count_held (GstEglStreamInbox *inbox);
+
+/* Drops the queued frames, and gives the thread a moment to finish, or to be
+ * left waiting only for frames that are still in use. */
+void gst_egl_stream_inbox_free (GstEglStreamInbox *inbox);
+
+/* For the thread. */
+
+/* Stands for a frame of the producer's while it is in use here. */
+typedef struct
+{
+  GstEglStreamInbox *inbox;
+  gpointer stream;
+  guint slot;
+  gboolean is_out;
+} GstEglStreamTicket;
+
+/* Hands a ticket out, before its frame is acquired.
+ * gst_egl_stream_ticket_done() brings it back, from any thread; cancel is for a
+ * frame that never came. */
+void gst_egl_stream_ticket_issue (GstEglStreamTicket *ticket,
+    GstEglStreamInbox *inbox, gpointer stream, guint slot);
+void gst_egl_stream_ticket_done (gpointer ticket);
+void gst_egl_stream_ticket_cancel (GstEglStreamTicket *ticket);
+
+/* A ticket that has come back, or NULL. */
+GstEglStreamTicket *gst_egl_stream_inbox_collect (GstEglStreamInbox *inbox);
+
+/* Woken when a ticket is back, when there is demand, and for closing. */
+GstEglStreamWaker *gst_egl_stream_inbox_get_waker (GstEglStreamInbox *inbox);
+
+/* With a @window of 0, frames are demanded one by one as the source waits for
+ * them. Otherwise each frame that the source takes is demand for another. */
+void gst_egl_stream_inbox_connect (
+    GstEglStreamInbox *inbox, GstEglStreamTransport transport, guint window);
+guint gst_egl_stream_inbox_take_demand (GstEglStreamInbox *inbox);
+
+/* Takes over the contents of @item. */
+void gst_egl_stream_inbox_push (
+    GstEglStreamInbox *inbox, const GstEglStreamItem *item);
+
+/* Only the first end counts. */
+void gst_egl_stream_inbox_end (GstEglStreamInbox *inbox,
+    GstEglStreamInboxResult result, const GError *error);
+
+gboolean gst_egl_stream_inbox_is_closing (GstEglStreamInbox *inbox);
+
+/* Waits for a ticket, when nothing else is left to do. */
+void gst_egl_stream_inbox_linger (GstEglStreamInbox *inbox);
+
+G_END_DECLS

@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gsteglstreamlender.h"
+
+#include <gst/surface/gstsurfacememory.h>
+#include <gst/surface/gstsurfacemetadata.h>
+#include <gst/surface/gstsurfacework.h>
+
+#define GST_CAT_DEFAULT gst_egl_stream_debug
+
+/* An application's stream cannot be replaced when its slots run out, so
+ * upstream's frames get only those that the copies can never need. */
+#define MAX_KNOWN (GST_EGL_STREAM_MAX_SLOTS - GST_EGL_STREAM_MAX_LENT - 4)
+
+#define PARAMS(self) gst_egl_stream_hub_get_params ((self)->hub)
+
+static void
+drop_pools (GstEglStreamLender *self)
+{
+  for (guint i = 0; i < GST_EGL_STREAM_N_TRANSPORTS; i++) {
+    if (self->pools[i])
+      gst_buffer_pool_set_active (self->pools[i], FALSE);
+    gst_clear_object (&self->pools[i]);
+  }
+}
+
+gboolean
+gst_egl_stream_lender_set_caps (
+    GstEglStreamLender *self, GstCaps *caps, GError **error)
+{
+  g_autoptr (GstCaps) plain = gst_caps_copy (caps);
+  g_autofree gchar *text = NULL;
+  GstVideoInfo old = self->input.info, *info = &self->input.info;
+
+  gst_caps_set_features (plain, 0, NULL);
+  text = gst_caps_to_string (plain);
+  if (strlen (text) > GST_EGL_STREAM_MAX_TEXT)
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "The caps take %zu bytes as text, but at most %d can be sent",
+        strlen (text), GST_EGL_STREAM_MAX_TEXT);
+  if (!gst_surface_input_set_caps (&self->input, caps))
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT, "Invalid caps %s", text);
+
+  if (info->finfo != old.finfo || info->width != old.width ||
+      info->height != old.height) {
+    if (self->has_lent && PARAMS (self)->route->eglstream) {
+      self->input.info = old;
+      return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+          "An application's EGLStream keeps its first format and size, %dx%d "
+          "%s; convert the frames, or restart the sink with a new stream",
+          old.width, old.height, GST_VIDEO_INFO_NAME (&old));
+    }
+    drop_pools (self);
+  }
+
+  if (!self->caps || !gst_caps_is_equal (plain, self->caps))
+    self->generation++;
+  gst_caps_replace (&self->caps, plain);
+  return TRUE;
+}
+
+static GstSurfacePoolParams
+get_pool_params (GstEglStreamLender *self, GstElement *element,
+    GstEglStreamTransport transport)
+{
+  const GstEglStreamTransportOps *ops = gst_egl_stream_transport_get_ops (
+      transport);
+
+  return (GstSurfacePoolParams){
+    .device = PARAMS (self)->route->device,
+    .owner = element,
+    /* GStreamer's default, which spares a copy to a consumer without meta. */
+    .pitch_align = transport == GST_EGL_STREAM_TRANSPORT_SHM ? 4 : 0,
+    .one_pitch = ops->one_pitch,
+    .new_surface = ops->new_surface,
+  };
+}
+
+gboolean
+gst_egl_stream_lender_propose (GstEglStreamLender *self, GstElement *element,
+    GstEglStreamTransport transport, GstQuery *query)
+{
+  GstSurfacePoolParams params = get_pool_params (self, element, transport);
+
+  /* Upstream is about to drop its pool, which a stream would keep allocated. */
+  self->generation++;
+  return gst_surface_pool_propose (&params, 0, query);
+}
+
+/* Whatever is downstream of a consumer that writes has to be given the frame
+ * itself, and may not know the video meta. */
+static gboolean
+needs_default_layout (GstEglStreamLender *self, GstEglStreamTransport transport)
+{
+  return PARAMS (self)->writable && transport == GST_EGL_STREAM_TRANSPORT_SHM;
+}
+
+static gboolean
+has_fitting_layout (GstEglStreamLender *self, const GstSurfaceLayout *layout,
+    GstEglStreamTransport transport)
+{
+  GstSurfaceLayout standard;
+
+  if (gst_egl_stream_transport_get_ops (transport)->one_pitch)
+    return layout->planes[0].pitch ==
+        layout->planes[layout->n_planes - 1].pitch;
+
+  gst_surface_layout_init (&standard, &self->input.info);
+  return !needs_default_layout (self, transport) ||
+      gst_surface_layout_is_equal (layout, &standard);
+}
+
+/* Consumers must not be able to hold all of a bounded pool. */
+static gboolean
+pool_can_spare (GstEglStreamLender *self, GstBufferPool *pool)
+{
+  g_autoptr (GstStructure) config = NULL;
+  guint max = 0;
+
+  if (!pool)
+    return TRUE;
+
+  config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &max);
+  return max == 0 || gst_egl_stream_hub_count_loans (self->hub) < max;
+}
+
+static gboolean
+reserve_slot (GstEglStreamLender *self, GstSurface *surface)
+{
+  if (!PARAMS (self)->route->eglstream)
+    return TRUE;
+
+  if (!self->known)
+    self->known = g_ptr_array_new_with_free_func (
+        (GDestroyNotify) gst_surface_unref);
+  if (g_ptr_array_find (self->known, surface, NULL))
+    return TRUE;
+  if (self->known->len == MAX_KNOWN)
+    return FALSE;
+  g_ptr_array_add (self->known, gst_surface_ref (surface));
+  return TRUE;
+}
+
+/* Marks the frame as lent, if it can be as it is. */
+static gboolean
+claim (GstEglStreamLender *self, const GstSurfaceFrame *frame,
+    GstEglStreamTransport transport)
+{
+  GstSurface *surface = frame->planes[0].surface;
+  GstEglStreamStorage *storage =
+      surface ? gst_egl_stream_storage_peek (surface) : NULL;
+  GstBuffer *buffer = frame->buffer;
+  gsize offset = 0;
+
+  if (!storage || storage->transport != transport ||
+      gst_surface_get_device (surface) != PARAMS (self)->route->device ||
+      gst_buffer_n_memory (buffer) != 1 ||
+      !gst_surface_memory_peek (gst_buffer_peek_memory (buffer, 0), &offset) ||
+      offset != 0 ||
+      !gst_surface_layout_is_equal (
+          &frame->layout, gst_surface_get_layout (surface)) ||
+      !has_fitting_layout (self, &frame->layout, transport))
+    return FALSE;
+
+  if (PARAMS (self)->writable &&
+      !(gst_buffer_is_writable (buffer) &&
+          gst_buffer_is_all_memory_writable (buffer)))
+    return FALSE;
+
+  /* A stream cannot carry one frame twice at a time, as imagefreeze would. */
+  return pool_can_spare (self, buffer->pool) && reserve_slot (self, surface) &&
+      g_atomic_int_compare_and_exchange (&storage->lent, FALSE, TRUE);
+}
+
+static GstBufferPool *
+get_pool (GstEglStreamLender *self, GstElement *element,
+    GstEglStreamTransport transport)
+{
+  GstSurfacePoolParams params = get_pool_params (self, element, transport);
+  GstStructure *config;
+  GstBufferPool *pool;
+
+  if (self->pools[transport])
+    return self->pools[transport];
+
+  pool = gst_surface_pool_new (&params);
+  config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_set_params (config, self->caps, 0, 0, 0);
+  if (!needs_default_layout (self, transport))
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (gst_buffer_pool_set_config (pool, config))
+    gst_buffer_pool_set_active (pool, TRUE);
+  return self->pools[transport] = pool;
+}
+
+static GstBuffer *
+copy (GstEglStreamLender *self, GstElement *element, const GstSurfaceFrame *in,
+    GstEglStreamTransport transport, GError **error)
+{
+  const GstVideoInfo *info = &self->input.info;
+  g_autoptr (GstBuffer) buffer = NULL;
+  g_auto (GstSurfaceFrame) out = { NULL };
+
+  GST_LOG_OBJECT (element, "copying %" GST_PTR_FORMAT, in->buffer);
+  if (gst_buffer_pool_acquire_buffer (
+          get_pool (self, element, transport), &buffer, NULL) != GST_FLOW_OK) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+        "Could not allocate a frame to share");
+    return NULL;
+  }
+  if (!gst_surface_frame_open (&out, buffer, info, 0, GST_MAP_WRITE, error) ||
+      !gst_surface_frame_copy (&out, in, error))
+    return NULL;
+
+  gst_surface_buffer_copy_metadata (buffer, info, in->buffer, info);
+  g_atomic_int_set (
+      &gst_egl_stream_storage_peek (out.planes[0].surface)->lent, TRUE);
+  return g_steal_pointer (&buffer);
+}
+
+GstEglStreamLoan *
+gst_egl_stream_lender_lend (GstEglStreamLender *self, GstElement *element,
+    GstBuffer *buffer, guint transports, GError **error)
+{
+  g_autoptr (GstEglStreamLoan) loan = gst_egl_stream_loan_new (self->hub);
+  g_auto (GstSurfaceFrame) frame = { NULL };
+
+  if (!gst_surface_input_open (&self->input, element, buffer, &frame, error))
+    return NULL;
+
+  for (guint i = 0; i < GST_EGL_STREAM_N_TRANSPORTS; i++) {
+    if (!(transports & (1u << i)))
+      continue;
+
+    loan->buffers[i] = claim (self, &frame, i) ?
+        gst_buffer_ref (buffer) :
+        copy (self, element, &frame, i, error);
+    if (!loan->buffers[i])
+      return NULL;
+  }
+
+  loan->caps = gst_caps_ref (self->caps);
+  loan->generation = self->generation;
+  self->has_lent = TRUE;
+  return g_steal_pointer (&loan);
+}
+
+void
+gst_egl_stream_lender_clear (GstEglStreamLender *self)
+{
+  drop_pools (self);
+  gst_surface_input_clear (&self->input);
+  gst_clear_caps (&self->caps);
+  g_clear_pointer (&self->known, g_ptr_array_unref);
+  *self = (GstEglStreamLender){ NULL };
+}

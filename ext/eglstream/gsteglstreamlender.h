@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Turns the sink's input into frames that a transport can lend: as they are if
+ * they come from its pool, else by one copy. */
+
+#pragma once
+
+#include <gst/surface/gstsurfaceinput.h>
+
+#include "gsteglstreamhub.h"
+
+G_BEGIN_DECLS
+
+/* Zero it, then set the hub. Only the streaming thread uses it. */
+typedef struct
+{
+  GstEglStreamHub *hub;
+  GstSurfaceInput input;
+
+  /*< private >*/
+  GstCaps *caps;
+  guint generation;
+  GstBufferPool *pools[GST_EGL_STREAM_N_TRANSPORTS]; /* for copies */
+  gboolean has_lent;
+  GPtrArray *known; /* upstream's surfaces in an application's stream */
+} GstEglStreamLender;
+
+gboolean gst_egl_stream_lender_set_caps (
+    GstEglStreamLender *lender, GstCaps *caps, GError **error);
+
+/* Answers upstream's allocation query with a pool for @transport. */
+gboolean gst_egl_stream_lender_propose (GstEglStreamLender *lender,
+    GstElement *element, GstEglStreamTransport transport, GstQuery *query);
+
+/* @buffer for each transport in the bit mask @transports. The timing is the
+ * caller's to fill in. */
+GstEglStreamLoan *gst_egl_stream_lender_lend (GstEglStreamLender *lender,
+    GstElement *element, GstBuffer *buffer, guint transports, GError **error);
+
+void gst_egl_stream_lender_clear (GstEglStreamLender *lender);
+
+G_END_DECLS

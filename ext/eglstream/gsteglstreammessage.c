@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gsteglstreammessage.h"
+
+#include <gst/surface/gstsurfacecaps.h>
+
+#define MAGIC "GEGL"
+#define HEADER_SIZE 8
+#define FIELD_SIZE 8
+
+typedef struct
+{
+  const gchar *name;
+  guint64 min, max;
+} Field;
+
+#define ANY(name)        \
+  {                      \
+    name, 0, G_MAXUINT64 \
+  }
+#define STREAM_ID            \
+  {                          \
+    "stream", 1, G_MAXUINT64 \
+  }
+#define SLOT                                \
+  {                                         \
+    "slot", 0, GST_EGL_STREAM_MAX_SLOTS - 1 \
+  }
+#define PLANE                         \
+  { "plane offset", 0, G_MAXUINT32 }, \
+  {                                   \
+    "pitch", 0, G_MAXINT32            \
+  }
+
+static const struct
+{
+  const gchar *name;
+  gboolean has_text;
+  Field fields[GST_EGL_STREAM_MAX_FIELDS];
+} kinds[GST_EGL_STREAM_N_TYPES] = {
+  [GST_EGL_STREAM_HELLO] = { "HELLO",
+      .fields = { ANY ("transports"), ANY ("gpu"), ANY ("gpu") } },
+  [GST_EGL_STREAM_WELCOME] = { "WELCOME",
+      .fields = { { "transport", GST_EGL_STREAM_TRANSPORT_EGLSTREAM,
+                      GST_EGL_STREAM_TRANSPORT_SHM },
+          { "window", 0, GST_EGL_STREAM_MAX_FIFO_LENGTH },
+          { "writable", 0, 1 } } },
+  [GST_EGL_STREAM_REFUSE] = { "REFUSE", .has_text = TRUE },
+  [GST_EGL_STREAM_STREAM] = { "STREAM", .has_text = TRUE,
+      .fields = { STREAM_ID } },
+  [GST_EGL_STREAM_READY] = { "READY", .fields = { STREAM_ID } },
+  [GST_EGL_STREAM_FRAME] = { "FRAME",
+      .fields = { STREAM_ID, SLOT, PLANE, PLANE, ANY ("pts"), ANY ("duration"),
+          ANY ("offset"), ANY ("offset end"),
+          { "buffer flags", 0, G_MAXUINT32 },
+          { "timing flags", 0,
+              GST_EGL_STREAM_TIMING_RESTART | GST_EGL_STREAM_TIMING_LIVE } } },
+  [GST_EGL_STREAM_REQUEST] = { "REQUEST",
+      .fields = { { "count", 1, GST_EGL_STREAM_MAX_FIFO_LENGTH } } },
+  [GST_EGL_STREAM_RELEASE] = { "RELEASE", .fields = { STREAM_ID, SLOT } },
+  [GST_EGL_STREAM_EOS] = { .name = "EOS" },
+  [GST_EGL_STREAM_GOODBYE] = { .name = "GOODBYE" },
+};
+
+G_STATIC_ASSERT (sizeof ((GstEglStreamMessage *) NULL)->frame ==
+    GST_EGL_STREAM_MAX_FIELDS * FIELD_SIZE);
+
+static guint
+count_fields (GstEglStreamMessageType type)
+{
+  guint n = 0;
+
+  while (n < GST_EGL_STREAM_MAX_FIELDS && kinds[type].fields[n].name)
+    n++;
+  return n;
+}
+
+const gchar *
+gst_egl_stream_message_get_name (GstEglStreamMessageType type)
+{
+  return kinds[type].name;
+}
+
+gsize
+gst_egl_stream_message_write (const GstEglStreamMessage *message, guint8 *data)
+{
+  guint n_fields = count_fields (message->type);
+  gsize size = HEADER_SIZE + n_fields * FIELD_SIZE;
+
+  GST_WRITE_UINT32_LE (data, GST_STR_FOURCC (MAGIC));
+  GST_WRITE_UINT16_LE (data + 4, GST_EGL_STREAM_PROTOCOL_VERSION);
+  GST_WRITE_UINT16_LE (data + 6, message->type);
+  for (guint i = 0; i < n_fields; i++)
+    GST_WRITE_UINT64_LE (
+        data + HEADER_SIZE + i * FIELD_SIZE, message->fields[i]);
+
+  if (kinds[message->type].has_text) {
+    const gchar *end;
+
+    g_utf8_validate_len (
+        message->text, strnlen (message->text, GST_EGL_STREAM_MAX_TEXT), &end);
+    memcpy (data + size, message->text, end - message->text);
+    size += end - message->text;
+    data[size++] = '\0';
+  }
+  return size;
+}
+
+static gboolean
+parse_header (const guint8 *data, gsize size, guint *type, GError **error)
+{
+  if (size > GST_EGL_STREAM_MAX_MESSAGE)
+    return GST_EGL_STREAM_VIOLATION (
+        error, "a message is over %d bytes", GST_EGL_STREAM_MAX_MESSAGE);
+  if (size < HEADER_SIZE || memcmp (data, MAGIC, 4) != 0)
+    return GST_EGL_STREAM_VIOLATION (
+        error, "this is no eglstream message; check socket-path");
+  if (GST_READ_UINT16_LE (data + 4) != GST_EGL_STREAM_PROTOCOL_VERSION)
+    return GST_SURFACE_FAIL (error, STREAM, DECODE,
+        "The peer speaks version %d of the protocol, and this end version %d; "
+        "use the same release of gst-surface on both",
+        GST_READ_UINT16_LE (data + 4), GST_EGL_STREAM_PROTOCOL_VERSION);
+
+  *type = GST_READ_UINT16_LE (data + 6);
+  if (*type == 0 || *type >= GST_EGL_STREAM_N_TYPES)
+    return GST_EGL_STREAM_VIOLATION (error, "unknown message type %u", *type);
+  return TRUE;
+}
+
+gboolean
+gst_egl_stream_message_parse (GstEglStreamMessage *message, const guint8 *data,
+    gsize size, GError **error)
+{
+  guint type, n_fields;
+  gsize end;
+
+  if (!parse_header (data, size, &type, error))
+    return FALSE;
+
+  *message = (GstEglStreamMessage){ .type = type };
+  n_fields = count_fields (type);
+  end = HEADER_SIZE + n_fields * FIELD_SIZE;
+  if (kinds[type].has_text ? size <= end : size != end)
+    return GST_EGL_STREAM_VIOLATION (
+        error, "%s has a length of %zu bytes", kinds[type].name, size);
+
+  for (guint i = 0; i < n_fields; i++) {
+    const Field *field = &kinds[type].fields[i];
+    guint64 value = GST_READ_UINT64_LE (data + HEADER_SIZE + i * FIELD_SIZE);
+
+    if (value < field->min || value > field->max)
+      return GST_EGL_STREAM_VIOLATION (error,
+          "%s has a %s of %" G_GUINT64_FORMAT, kinds[type].name, field->name,
+          value);
+    message->fields[i] = value;
+  }
+
+  if (kinds[type].has_text) {
+    message->text = (const gchar *) data + end;
+    if (data[size - 1] != '\0' ||
+        !g_utf8_validate_len (message->text, size - end - 1, NULL))
+      return GST_EGL_STREAM_VIOLATION (
+          error, "the text of %s is not terminated UTF-8", kinds[type].name);
+  }
+  return TRUE;
+}
+
+GstCaps *
+gst_egl_stream_message_parse_caps (
+    const GstEglStreamMessage *message, GstVideoInfo *info, GError **error)
+{
+  g_autoptr (GstCaps) ours = gst_surface_caps_new (GST_EGL_STREAM_FORMATS);
+  g_autoptr (GstCaps) caps = NULL;
+  GstStructure *structure = NULL;
+  gchar *rest = NULL;
+
+  /* GStreamer's parsers assert on a malformed name or feature. */
+  g_type_ensure (GST_TYPE_VIDEO_MULTIVIEW_FLAGSET);
+  if (g_str_has_prefix (message->text, "video/x-raw,"))
+    structure = gst_structure_from_string (message->text, &rest);
+  if (structure)
+    caps = gst_caps_new_full (structure, NULL);
+  if (caps && *rest == '\0' && gst_caps_is_fixed (caps) &&
+      gst_caps_is_subset (caps, ours) && gst_video_info_from_caps (info, caps))
+    return g_steal_pointer (&caps);
+
+  GST_EGL_STREAM_SET_VIOLATION (
+      error, "unsupported caps '%.200s'", message->text);
+  return NULL;
+}
