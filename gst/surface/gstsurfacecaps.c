@@ -108,6 +108,36 @@ find_position (const GstCaps *peer, const GstCaps *ours)
   return G_MAXUINT;
 }
 
+/* Some elements, videocrop for one, list the formats that they can process and
+ * then take video/x-raw(ANY) in any format, only to refuse it later. A caps
+ * query cannot tell the two apart, so this narrows @caps to what the templates
+ * name, looking past queues, tees and capsfilters. */
+static void
+keep_named_formats (GstPad *srcpad, GstCaps **caps)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (srcpad);
+  g_autoptr (GstCaps) template = peer ? gst_pad_get_pad_template_caps (peer) :
+                                        NULL;
+
+  if (template && gst_caps_is_any (template)) {
+    g_autoptr (GstIterator) links = gst_pad_iterate_internal_links (peer);
+    g_auto (GValue) link = G_VALUE_INIT;
+
+    while (links && gst_iterator_next (links, &link) == GST_ITERATOR_OK)
+      keep_named_formats (g_value_get_object (&link), caps);
+  } else if (template) {
+    g_autoptr (GstCaps) named = gst_caps_new_empty ();
+
+    for (guint i = 0; i < gst_caps_get_size (template); i++) {
+      if (!gst_caps_features_is_any (gst_caps_get_features (template, i)))
+        gst_caps_append (named, gst_caps_copy_nth (template, i));
+    }
+    if (gst_caps_can_intersect (*caps, named))
+      gst_caps_take (caps,
+          gst_caps_intersect_full (*caps, named, GST_CAPS_INTERSECT_FIRST));
+  }
+}
+
 GstCaps *
 gst_surface_caps_rank (
     GstPad *pad, const GstCaps *allowed, GstSurfaceDevice *device)
@@ -120,7 +150,7 @@ gst_surface_caps_rank (
   gboolean on_cuda = device && device->backend == GST_SURFACE_BACKEND_CUDA;
   g_autoptr (GstCaps) peer = on_cuda ? gst_pad_peer_query_caps (pad, NULL) :
                                        gst_caps_new_empty ();
-  GstCaps *ranked = gst_caps_new_empty ();
+  GstCaps *ranked = gst_caps_new_empty (), *named;
 
   for (guint i = 0; i < n_formats; i++) {
     g_autoptr (GstCaps) plain = gst_caps_new_empty_simple ("video/x-raw");
@@ -145,7 +175,10 @@ gst_surface_caps_rank (
           gst_caps_intersect_full (
               (GstCaps *) allowed, second, GST_CAPS_INTERSECT_FIRST));
   }
-  return ranked;
+
+  named = gst_caps_ref (ranked);
+  keep_named_formats (pad, &named);
+  return gst_caps_merge (named, ranked);
 }
 
 void

@@ -12,7 +12,7 @@ typedef struct
   GstSurface *surface;
   gsize base; /* where its maxsize bytes start in the host copy */
   guint planes; /* those that it overlaps */
-  GWeakRef owner;
+  GWeakRef *owner; /* reference counted; or NULL */
   GAsyncQueue *spares;
   GstBuffer *parent;
 } GstSurfaceMemory;
@@ -43,9 +43,35 @@ get_allocator (void)
   return allocator;
 }
 
+static void
+release_owner (gpointer owner)
+{
+  g_atomic_rc_box_release_full (owner, (GDestroyNotify) g_weak_ref_clear);
+}
+
+/* All of an element's memories share one weak reference: setting and clearing
+ * one for each took a sixth of planesplit's time. */
+static GWeakRef *
+peek_owner (GstElement *element)
+{
+  GQuark quark = g_type_qname (GST_TYPE_SURFACE_ALLOCATOR);
+  GWeakRef *owner = element ? g_object_get_qdata (G_OBJECT (element), quark) :
+                              NULL;
+
+  if (owner || !element)
+    return owner;
+
+  owner = g_atomic_rc_box_new0 (GWeakRef);
+  g_weak_ref_init (owner, element);
+  if (!g_object_replace_qdata (
+          G_OBJECT (element), quark, NULL, owner, release_owner, NULL))
+    release_owner (owner);
+  return g_object_get_qdata (G_OBJECT (element), quark);
+}
+
 static GstSurfaceMemory *
 memory_new (GstSurface *surface, gsize base, gsize size, GstMemoryFlags flags,
-    GstMemory *parent, gpointer owner)
+    GstMemory *parent, GWeakRef *owner)
 {
   const GstSurfaceLayout *layout = gst_surface_get_layout (surface);
   GstSurfaceMemory *self = g_new0 (GstSurfaceMemory, 1);
@@ -54,7 +80,7 @@ memory_new (GstSurface *surface, gsize base, gsize size, GstMemoryFlags flags,
       &self->memory, flags, get_allocator (), parent, size, 0, 0, size);
   self->surface = gst_surface_ref (surface);
   self->base = base;
-  g_weak_ref_init (&self->owner, owner);
+  self->owner = owner ? g_atomic_rc_box_acquire (owner) : NULL;
 
   for (guint i = 0; i < layout->n_planes; i++) {
     const GstSurfacePlaneLayout *plane = &layout->planes[i];
@@ -83,7 +109,7 @@ memory_map (GstMemory *memory, gsize maxsize, GstMapFlags flags)
     return data + self->base;
 
   GST_ERROR ("could not map %p: %s", memory, error->message);
-  owner = g_weak_ref_get (&self->owner);
+  owner = self->owner ? g_weak_ref_get (self->owner) : NULL;
   if (owner)
     GST_SURFACE_POST_ERROR (owner, error);
   return NULL;
@@ -98,10 +124,10 @@ static GstMemory *
 memory_share (GstMemory *memory, gssize offset, gssize size)
 {
   GstSurfaceMemory *self = (GstSurfaceMemory *) memory;
-  g_autoptr (GstElement) owner = g_weak_ref_get (&self->owner);
+
   GstSurfaceMemory *shared = memory_new (self->surface, self->base,
       memory->maxsize, GST_MEMORY_FLAGS (memory) | GST_MEMORY_FLAG_READONLY,
-      memory->parent ? memory->parent : memory, owner);
+      memory->parent ? memory->parent : memory, self->owner);
 
   shared->memory.offset = memory->offset + offset;
   shared->memory.size = size == -1 ? memory->size - offset : (gsize) size;
@@ -121,7 +147,7 @@ gst_surface_allocator_free (GstAllocator *allocator, GstMemory *memory)
     gst_surface_unref (self->surface);
   }
   gst_clear_buffer (&self->parent);
-  g_weak_ref_clear (&self->owner);
+  g_clear_pointer (&self->owner, release_owner);
   g_free (self);
 }
 
@@ -145,8 +171,8 @@ GstMemory *
 gst_surface_memory_new (
     GstSurface *surface, GstElement *owner, GAsyncQueue *spares)
 {
-  GstSurfaceMemory *self = memory_new (
-      surface, 0, gst_surface_get_layout (surface)->size, 0, NULL, owner);
+  GstSurfaceMemory *self = memory_new (surface, 0,
+      gst_surface_get_layout (surface)->size, 0, NULL, peek_owner (owner));
 
   self->spares = spares ? g_async_queue_ref (spares) : NULL;
   return &self->memory;
@@ -156,8 +182,8 @@ GstMemory *
 gst_surface_memory_new_view (GstSurface *surface, gsize offset, gsize size,
     GstBuffer *parent, GstElement *owner)
 {
-  GstSurfaceMemory *self = memory_new (
-      surface, offset, size, GST_MEMORY_FLAG_READONLY, NULL, owner);
+  GstSurfaceMemory *self = memory_new (surface, offset, size,
+      GST_MEMORY_FLAG_READONLY, NULL, peek_owner (owner));
 
   self->parent = gst_buffer_ref (parent);
   return &self->memory;

@@ -157,9 +157,14 @@ store (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n)
     Entries a = load_entries (entries + x),
             b = load_entries (entries + x + SIMD_LANES);
 
+    /* These lines arrive while the next entries are looked up. */
+    simd_prefetch (y + x);
     simd_store (y + x, simd_even8 (a.yu, b.yu));
-    if (u)
+    if (u) {
+      simd_prefetch (v ? u + x : u + 2 * x);
+      simd_prefetch (v ? v + x : u + 2 * x);
       store_chroma (u, v, x, a, b);
+    }
   }
   gray16_rows_scalar.store (y + x, u ? u + (v ? x : 2 * x) : NULL,
       v ? v + x : NULL, entries + x, n - x);

@@ -33,8 +33,9 @@ grid_row (const SurfacePlane *src, const Gray16Grid *grid, int row)
   return surface_plane_row (src, grid->y + row * grid->step_y) + 2 * grid->x;
 }
 
-/* Adding to one bin again and again is serial, so four equal samples in a row
- * go in at once. */
+/* Neighbours often share a bin, and a load that follows a store to it stalls.
+ * So four bins are read before any is written, and duplicates are counted
+ * apart. */
 static inline void
 count_row (uint32_t *bins, const uint8_t *p, ptrdiff_t step, int n,
     ptrdiff_t ahead, Gray16Input input)
@@ -46,15 +47,13 @@ count_row (uint32_t *bins, const uint8_t *p, ptrdiff_t step, int n,
              c = gray16_read (input, p + 2 * step),
              d = gray16_read (input, p + 3 * step);
 
+    uint32_t in_a = bins[a], in_b = bins[b], in_c = bins[c], in_d = bins[d];
+
     __builtin_prefetch (p + ahead);
-    if (((a ^ b) | (a ^ c) | (a ^ d)) == 0) {
-      bins[a] += 4;
-    } else {
-      bins[a]++;
-      bins[b]++;
-      bins[c]++;
-      bins[d]++;
-    }
+    bins[a] = in_a + 1;
+    bins[b] = in_b + 1 + (b == a);
+    bins[c] = in_c + 1 + (c == a) + (c == b);
+    bins[d] = in_d + 1 + (d == a) + (d == b) + (d == c);
   }
   for (; i < n; i++, p += step)
     bins[gray16_read (input, p)]++;

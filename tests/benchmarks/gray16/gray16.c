@@ -89,7 +89,7 @@ run_gpu (void)
   bench_report_faster ("CUDA, frames stay on the GPU", cuda,
       "cudaconvert P010 to NV12",
       bench_pipeline (&(BenchCase){
-          peer, GST_VIDEO_FORMAT_P010_10LE, WIDTH, HEIGHT, "cudaupload" }),
+          peer, GST_VIDEO_FORMAT_P010_10LE, WIDTH, HEIGHT, BENCH_CUDA_UPLOAD }),
       2);
   compare_modes ("cuda", "", cuda, 2.5, 2.5);
 

@@ -13,19 +13,21 @@
 #define HEIGHT 2160
 #define PIXELS ((gsize) WIDTH * HEIGHT)
 
-/* A launch line has no way to leave a request pad loose. */
-#define OUT(pad) " s.src_" pad " ! identity silent=true"
-#define VIEWS "planesplit name=s" OUT ("y") OUT ("uv")
-#define YUV "planesplit name=s" OUT ("y") OUT ("u") OUT ("v")
+#define VIEWS "src_y src_uv"
+#define YUV "src_y src_u src_v"
 #define ROUND_TRIP                                                     \
   "planesplit name=s s.src_y ! m.sink_y s.src_u ! m.sink_u s.src_v ! " \
   "m.sink_v planemerge name=m"
 
+/* @what is a launch line, or the pads to request of planesplit. */
 static gdouble
-time_nv12 (const gchar *chain, const gchar *prepare, guint width, guint height)
+time_nv12 (const gchar *what, const gchar *prepare, guint width, guint height)
 {
-  return bench_pipeline (&(BenchCase){ chain, GST_VIDEO_FORMAT_NV12, width,
-      height, prepare, .map_output = prepare == NULL });
+  gboolean is_pads = g_str_has_prefix (what, "src_");
+
+  return bench_pipeline (&(BenchCase){ is_pads ? "planesplit" : what,
+      GST_VIDEO_FORMAT_NV12, width, height, prepare,
+      .map_output = prepare == NULL, .request_pads = is_pads ? what : NULL });
 }
 
 static void
@@ -44,14 +46,14 @@ run_gpu (void)
     gdouble peer = time_nv12 (
         "cudaconvert ! capsfilter "
         "caps=\"video/x-raw(memory:CUDAMemory),format=I420\"",
-        "cudaupload", WIDTH, HEIGHT);
+        BENCH_CUDA_UPLOAD, WIDTH, HEIGHT);
 
     report_views ("surfaceupload backend=cuda");
     bench_report_faster ("Y, U and V",
         time_nv12 (YUV, "surfaceupload backend=cuda", WIDTH, HEIGHT),
         "cudaconvert NV12 to I420", peer, 3);
     bench_report_faster ("Y, U and V, from memory:CUDAMemory",
-        time_nv12 (YUV, "cudaupload", WIDTH, HEIGHT),
+        time_nv12 (YUV, BENCH_CUDA_UPLOAD, WIDTH, HEIGHT),
         "cudaconvert NV12 to I420", peer, 0);
     bench_report ("Y, U and V, split and merged",
         time_nv12 (ROUND_TRIP, "surfaceupload backend=cuda", WIDTH, HEIGHT));

@@ -9,6 +9,10 @@
 
 #include <gst/video/video.h>
 
+/* Left to itself, cudaupload may pass ordinary memory through. */
+#define BENCH_CUDA_UPLOAD \
+  "cudaupload ! capsfilter caps=\"video/x-raw(memory:CUDAMemory)\""
+
 typedef struct
 {
   guint n_frames; /* in: how many more frames to watch, after the timing */
@@ -37,6 +41,7 @@ typedef struct
   guint n_streams; /* pipelines at once; 0 is 1 */
   guint spread; /* if set, random 16-bit data has only this many values */
   BenchMemory *memory; /* optional */
+  const gchar *request_pads; /* of a chain that is one element, by spaces */
 } BenchCase;
 
 /* Microseconds a frame: the median of several timed batches, each of which ends

@@ -33,6 +33,7 @@ struct _Chain
 
   GMutex lock;
   GCond cond;
+  gboolean draining; /* a signal is a system call, so it is sent only then */
 };
 
 static void
@@ -60,7 +61,8 @@ outlet_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   if (outlet->held.length > chain->n_held)
     oldest = g_queue_pop_head (&outlet->held);
   outlet->received++;
-  g_cond_signal (&chain->cond);
+  if (chain->draining)
+    g_cond_signal (&chain->cond);
   g_mutex_unlock (&chain->lock);
   return GST_FLOW_OK;
 }
@@ -120,8 +122,10 @@ attach (GstPad *theirs, GstPad *ours)
 
 /* Every loose source pad gets an outlet. */
 static Chain *
-chain_new (const gchar *description, guint n_held)
+chain_new (const gchar *description, const gchar *request_pads, guint n_held)
 {
+  g_auto (GStrv) pad_names = g_strsplit (
+      request_pads ? request_pads : "", " ", -1);
   g_autoptr (GError) error = NULL;
   GstElement *parsed = gst_parse_launch_full (
       description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
@@ -138,6 +142,8 @@ chain_new (const gchar *description, guint n_held)
       GST_IS_PIPELINE (parsed) ? parsed : gst_pipeline_new (NULL));
   if (chain->pipeline != parsed)
     gst_bin_add (GST_BIN (chain->pipeline), parsed);
+  for (guint i = 0; pad_names[i]; i++)
+    gst_object_unref (gst_element_request_pad_simple (parsed, pad_names[i]));
   chain->n_held = n_held;
   chain->inlets = g_ptr_array_new_with_free_func (gst_object_unref);
   chain->outlets = g_ptr_array_new_with_free_func (outlet_free);
@@ -215,8 +221,10 @@ chain_drain (Chain *chain)
     Outlet *outlet = chain->outlets->pdata[i];
 
     g_mutex_lock (&chain->lock);
+    chain->draining = TRUE;
     while (outlet->received < chain->pushed && !chain->failed)
       chain->failed = !g_cond_wait_until (&chain->cond, &chain->lock, deadline);
+    chain->draining = FALSE;
     g_mutex_unlock (&chain->lock);
 
     if (!chain->failed)
@@ -305,7 +313,7 @@ prepare_inputs (Stream *stream, GstCaps **caps)
 
   stream->inputs = g_ptr_array_new_with_free_func (
       (GDestroyNotify) gst_buffer_unref);
-  stream->preparer = chain_new (stream->bench->prepare, raw->len);
+  stream->preparer = chain_new (stream->bench->prepare, NULL, raw->len);
   if (!stream->preparer)
     return FALSE;
 
@@ -363,7 +371,7 @@ stream_open (Stream *stream, guint n_streams)
   n_frames = bench_rotation (info.size * n_streams);
   stream->inputs = g_ptr_array_new_with_free_func (
       (GDestroyNotify) gst_buffer_unref);
-  stream->chain = chain_new (bench->chain, n_frames);
+  stream->chain = chain_new (bench->chain, bench->request_pads, n_frames);
   if (!stream->chain)
     return FALSE;
   stream->chain->map_output = bench->map_output;

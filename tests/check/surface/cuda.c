@@ -97,11 +97,11 @@ GST_END_TEST;
 GST_START_TEST (cuda_memory_passes_through_our_elements_exactly)
 {
   static const gchar *const chains[] = {
-    "cudaupload ! surfaceupload name=ours ! capsfilter caps=video/x-raw ! "
+    "surfaceupload name=ours ! capsfilter caps=video/x-raw ! "
     "surfaceupload",
-    "cudaupload ! planesplit name=ours backend=auto ours.src_y ! m.sink_y "
+    "planesplit name=ours backend=auto ours.src_y ! m.sink_y "
     "ours.src_u ! m.sink_u ours.src_v ! m.sink_v planemerge name=m",
-    "cudaupload ! planesplit name=ours backend=cpu ours.src_y ! m.sink_y "
+    "planesplit name=ours backend=cpu ours.src_y ! m.sink_y "
     "ours.src_u ! m.sink_u ours.src_v ! m.sink_v planemerge name=m "
     "backend=auto",
   };
@@ -110,7 +110,8 @@ GST_START_TEST (cuda_memory_passes_through_our_elements_exactly)
 
   for (guint c = 0; c < G_N_ELEMENTS (chains); c++) {
     g_autoptr (GstHarness) h = test_harness_new (
-        "%s ! capsfilter caps=\"video/x-raw(memory:CUDAMemory)\" ! "
+        "cudaupload ! capsfilter caps=\"video/x-raw(memory:CUDAMemory)\" ! %s "
+        "! capsfilter caps=\"video/x-raw(memory:CUDAMemory)\" ! "
         "cudadownload name=stock ! capsfilter caps=video/x-raw",
         chains[c]);
     GstSurfaceCounters before = get_counters ();
@@ -251,6 +252,11 @@ GST_START_TEST (bad_planes_from_an_application_are_named_and_released)
   g_autoptr (GError) error = NULL;
   GstVideoInfo info;
   gint released = 0;
+  CUcontext leftover;
+
+  /* Stock elements may have left theirs on this thread. */
+  while (cu.CtxPopCurrent (&leftover) == CUDA_SUCCESS && leftover)
+    continue;
 
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_GRAY16_LE, 64, 48);
   fail_if (

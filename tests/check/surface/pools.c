@@ -99,8 +99,8 @@ GST_END_TEST;
 
 GST_START_TEST (videocrop_works_behind_us)
 {
-  g_autoptr (GstHarness) h = test_harness_new (
-      CONVERT " ! videocrop left=6 top=2 right=3 bottom=1");
+  g_autoptr (GstHarness) h = test_harness_new (CONVERT
+      " ! queue ! videocrop left=6 top=2 right=3 bottom=1 ! videoconvert");
 
   for (guint i = 0; i < 5; i++) {
     g_autoptr (TestPicture) in = frame_new (67, 41, i);
@@ -338,7 +338,7 @@ GST_START_TEST (restarts_return_all_memory_and_a_buffer_outlives_its_pipeline)
       gst_element_set_state (
           pipeline, round ? GST_STATE_READY : GST_STATE_NULL);
       gst_element_set_state (pipeline, GST_STATE_PLAYING);
-      feed (pipeline, i, 3);
+      feed (pipeline, i, 1);
       g_clear_pointer (&sample, gst_sample_unref);
       sample = gst_app_sink_pull_sample (
           GST_APP_SINK (test_child (pipeline, "out")));

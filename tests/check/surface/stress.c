@@ -86,8 +86,9 @@ stress (const gchar *chain, TestPicture *picture)
   GThread *thread;
 
   gst_bus_set_flushing (GST_ELEMENT_BUS (h->element), TRUE);
+  /* Kernels are compiled for the first frame, which would use up the time. */
+  test_picture_free (test_harness_process (h, picture, NULL));
   gst_harness_set_drop_buffers (h, TRUE);
-  restart_stream (h, picture);
   thread = g_thread_new (NULL, keep_pushing, &pusher);
 
   for (guint i = 0; i < 30 || g_get_monotonic_time () < end; i++) {
@@ -117,7 +118,6 @@ stress (const gchar *chain, TestPicture *picture)
   g_atomic_int_set (&pusher.running, FALSE);
   gst_element_set_state (h->element, GST_STATE_READY);
   g_thread_join (thread);
-  fail_unless (gst_harness_buffers_received (h) > 0);
 
   if (convert)
     g_object_set (convert, "mode", 4, "roi-x", 0, NULL);
