@@ -2,7 +2,7 @@ check_deps = [surface_dep, gst_check_dep, gst_app_dep, m_dep,
   dependency('gstreamer-controller-1.0', include_type: 'system')]
 check_support_dep = declare_dependency(
   include_directories: include_directories('.'),
-  dependencies: check_deps,
+  dependencies: [check_deps, sanitizer_dep],
   link_with: static_library('checksupport',
     'support/harness.c', 'support/lazydevice.c', 'support/picture.c', 'support/runner.c',
     dependencies: check_deps))

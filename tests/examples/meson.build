@@ -20,6 +20,8 @@ if have_cuda and add_languages('cpp', native: false, required: false)
   endif
 endif
 
+examples += gst_surface_info
+
 foreach example : examples
   test(example.name(), example, suite: 'examples', env: test_env, depends: plugins, timeout: 300)
 endforeach

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* GLib's locks are futexes and GStreamer's reference counts are atomics, in
+ * libraries built without ThreadSanitizer, so it sees none of that ordering.
+ * Linked into each test program, these stand in front of the real functions and
+ * tell it. */
+
+#include <dlfcn.h>
+#include <gst/gst.h>
+#include <sanitizer/tsan_interface.h>
+
+#define REAL(name)                                                          \
+  ({                                                                        \
+    static __typeof__ (name) *real;                                         \
+    if (!__atomic_load_n (&real, __ATOMIC_RELAXED))                         \
+      __atomic_store_n (&real, dlsym (RTLD_NEXT, #name), __ATOMIC_RELAXED); \
+    __atomic_load_n (&real, __ATOMIC_RELAXED);                              \
+  })
+
+#define HAND_OVER(address) __tsan_release ((void *) (address))
+#define TAKE_OVER(address) __tsan_acquire ((void *) (address))
+
+void
+g_mutex_lock (GMutex *mutex)
+{
+  REAL (g_mutex_lock) (mutex);
+  TAKE_OVER (mutex);
+}
+
+gboolean
+g_mutex_trylock (GMutex *mutex)
+{
+  gboolean locked = REAL (g_mutex_trylock) (mutex);
+
+  if (locked)
+    TAKE_OVER (mutex);
+  return locked;
+}
+
+void
+g_mutex_unlock (GMutex *mutex)
+{
+  HAND_OVER (mutex);
+  REAL (g_mutex_unlock) (mutex);
+}
+
+void
+g_cond_wait (GCond *cond, GMutex *mutex)
+{
+  HAND_OVER (mutex);
+  REAL (g_cond_wait) (cond, mutex);
+  TAKE_OVER (mutex);
+}
+
+gboolean
+g_cond_wait_until (GCond *cond, GMutex *mutex, gint64 end_time)
+{
+  gboolean signalled;
+
+  HAND_OVER (mutex);
+  signalled = REAL (g_cond_wait_until) (cond, mutex, end_time);
+  TAKE_OVER (mutex);
+  return signalled;
+}
+
+gboolean (g_once_init_enter) (volatile void *location)
+{
+  gboolean first = REAL (g_once_init_enter) (location);
+
+  TAKE_OVER (location);
+  return first;
+}
+
+void (g_once_init_leave) (volatile void *location, gsize result)
+{
+  HAND_OVER (location);
+  REAL (g_once_init_leave) (location, result);
+}
+
+void
+g_async_queue_push (GAsyncQueue *queue, gpointer data)
+{
+  HAND_OVER (queue);
+  REAL (g_async_queue_push) (queue, data);
+}
+
+gpointer
+g_async_queue_pop (GAsyncQueue *queue)
+{
+  gpointer data = REAL (g_async_queue_pop) (queue);
+
+  TAKE_OVER (queue);
+  return data;
+}
+
+gpointer
+g_async_queue_try_pop (GAsyncQueue *queue)
+{
+  gpointer data = REAL (g_async_queue_try_pop) (queue);
+
+  TAKE_OVER (queue);
+  return data;
+}
+
+/* A thread pool's function is wrapped, as it is called from inside GLib. */
+typedef struct
+{
+  GFunc func;
+  gpointer user_data;
+} Task;
+
+static void
+run_task (gpointer data, gpointer user_data)
+{
+  Task *task = user_data;
+
+  TAKE_OVER (task);
+  task->func (data, task->user_data);
+  HAND_OVER (task);
+}
+
+GThreadPool *
+g_thread_pool_new (GFunc func, gpointer user_data, gint max_threads,
+    gboolean exclusive, GError **error)
+{
+  return REAL (g_thread_pool_new) (run_task,
+      g_memdup2 (&(Task){ func, user_data }, sizeof (Task)), max_threads,
+      exclusive, error);
+}
+
+gboolean
+g_thread_pool_push (GThreadPool *pool, gpointer data, GError **error)
+{
+  HAND_OVER (pool->user_data);
+  return REAL (g_thread_pool_push) (pool, data, error);
+}
+
+void
+g_thread_pool_free (GThreadPool *pool, gboolean immediate, gboolean wait)
+{
+  gpointer task = pool->user_data;
+
+  REAL (g_thread_pool_free) (pool, immediate, wait);
+  TAKE_OVER (task);
+}
+
+/* Whoever drops the last reference sees what every other holder did. */
+
+gboolean
+g_atomic_ref_count_dec (gatomicrefcount *count)
+{
+  gboolean last;
+
+  HAND_OVER (count);
+  last = REAL (g_atomic_ref_count_dec) (count);
+  if (last)
+    TAKE_OVER (count);
+  return last;
+}
+
+#define WRAP_UNREF(name, Type) \
+  void (name) (Type object)    \
+  {                            \
+    HAND_OVER (object);        \
+    TAKE_OVER (object);        \
+    REAL (name) (object);      \
+  }
+
+WRAP_UNREF (g_object_unref, gpointer)
+WRAP_UNREF (gst_mini_object_unref, GstMiniObject *)
+WRAP_UNREF (g_async_queue_unref, GAsyncQueue *)
+
+void
+g_atomic_rc_box_release_full (gpointer box, GDestroyNotify clear)
+{
+  HAND_OVER (box);
+  TAKE_OVER (box);
+  REAL (g_atomic_rc_box_release_full) (box, clear);
+}
+
+gpointer
+g_weak_ref_get (GWeakRef *ref)
+{
+  gpointer object = REAL (g_weak_ref_get) (ref);
+
+  if (object)
+    TAKE_OVER (object);
+  return object;
+}

@@ -1,0 +1,8 @@
+gst_surface_info = executable('gst-surface-info', 'gst-surface-info.c',
+  dependencies: surface_dep, install: true,
+  install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'))
+
+thermal_clip = executable('thermal-clip', 'thermal-clip.c', dependencies: m_dep)
+
+# All that tools/demo needs, and so all but the tests.
+alias_target('demo', thermal_clip, gst_surface_info, plugins)

@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: the Debian and Ubuntu packages that they need.
+
+# shellcheck disable=SC2034
+BUILD_PACKAGES=(build-essential meson ninja-build pkg-config
+  libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
+  ocl-icd-opencl-dev libegl-dev libgl-dev
+  gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
+
+# shellcheck disable=SC2034
+TEST_PACKAGES=("${BUILD_PACKAGES[@]}"
+  gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly gstreamer1.0-libav
+  gstreamer1.0-gl gstreamer1.0-x fonts-dejavu-core
+  pocl-opencl-icd oclgrind libegl-mesa0 libgl1-mesa-dri libgles2 libgles-dev libx11-dev
+  ffmpeg libyuv-dev python3-gi gir1.2-gstreamer-1.0)
+
+# Installs those of the named packages that are missing, and says which.
+install_packages() {
+  local package missing=() as_root=()
+
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. If the build fails, install the equivalents of: $*" >&2
+    return
+  fi
+
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f ' ${db:Status-Status} ' "$package" 2>/dev/null) != *' installed '* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# configure DIRECTORY [MESON OPTION...]: sets a build up, or changes its options.
+configure() {
+  local directory=$1
+  shift
+
+  if [[ ! -f $directory/build.ninja ]]; then
+    meson setup "$directory" "$@"
+  elif (($#)); then
+    meson configure "$directory" "$@"
+  fi
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Writes a thermal-like clip to standard output: 30 frames of 640x512 GRAY16_LE
+ * that, like a real sensor's, use a sliver of the 16 bits. A house on a cold
+ * night, and somebody walking past it. */
+
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define WIDTH 640
+#define HEIGHT 512
+#define N_FRAMES 30
+
+/* 1 inside a shape, fading to 0 across its edge, from the distance to that. */
+static double
+soft (double inside, double blur)
+{
+  return 1 / (1 + exp (-inside / blur));
+}
+
+static double
+box (double x, double y, double left, double top, double right, double bottom,
+    double blur)
+{
+  return soft (
+      fmin (fmin (x - left, right - x), fmin (y - top, bottom - y)), blur);
+}
+
+static double
+oval (double x, double y, double cx, double cy, double rx, double ry)
+{
+  return soft ((1 - hypot ((x - cx) / rx, (y - cy) / ry)) * fmin (rx, ry), 1.2);
+}
+
+static double
+over (double behind, double celsius, double cover)
+{
+  return behind + (celsius - behind) * cover;
+}
+
+static double
+landscape (double x, double y)
+{
+  double t = -12 + y / 40 + 1.5 * sin (x / 70 + y / 23) * sin (y / 41);
+
+  t = over (
+      t, 1 + 1.2 * sin (x / 5) * sin (y / 6), oval (x, y, 555, 250, 62, 105));
+  t = over (t, 3, box (x, y, 548, 330, 562, 400, 1));
+  t = over (
+      t, 2 + (y - 385) / 45 + 0.6 * sin (x / 17 + y / 3), soft (y - 385, 2));
+  t = over (t, 16, box (x, y, 320, 105, 350, 200, 1));
+  t += 12 *
+      exp (-pow ((x - 335 - (105 - y) / 2) / (10 + fabs (105 - y) / 4), 2)) *
+      soft (105 - y, 3) * exp (-fabs (105 - y) / 70);
+  t = over (t, 4 + 0.7 * sin (y / 2),
+      soft (fmin (y - 110 - 0.6 * fabs (x - 250), 225 - y), 1));
+  t = over (t, 8 + 5 * exp (-fabs (y - 225) / 14) + 0.6 * sin (x / 6),
+      box (x, y, 85, 225, 415, 400, 1));
+  for (int i = 0; i < 2; i++)
+    t = over (t, 17 + (330 - y) / 18,
+        box (x, y, 115 + 200 * i, 265, 185 + 200 * i, 330, 1.5) *
+            (1 - 0.6 * box (x, y, 147 + 200 * i, 260, 153 + 200 * i, 335, 1)));
+  return over (t, 12, box (x, y, 225, 285, 275, 400, 1.5));
+}
+
+static double
+with_walker (double t, double x, double y, int frame)
+{
+  double at = 470 - 4 * frame, swing = 0.16 * cos (frame / 2.0) * (y - 410);
+
+  t = over (t, 20,
+      fmax (oval (x, y, at - 6 + swing, 440, 8, 42),
+          oval (x, y, at + 6 - swing, 440, 8, 42)));
+  t = over (t, 23, oval (x, y, at, 378, 20, 42));
+  return over (t, 32, oval (x, y, at, 325, 12, 14));
+}
+
+int
+main (void)
+{
+  static double background[HEIGHT][WIDTH];
+  uint32_t noise = 1;
+
+  for (int frame = 0; frame < N_FRAMES; frame++) {
+    for (int y = 0; y < HEIGHT; y++) {
+      for (int x = 0; x < WIDTH; x++) {
+        int near_walker = y > 290 && fabs (x - (470.0 - 4 * frame)) < 45;
+        double t = frame == 0 ? (background[y][x] = landscape (x, y)) :
+                                background[y][x];
+        unsigned counts;
+
+        noise = noise * 1664525 + 1013904223;
+        counts = (unsigned) (7500 +
+                     20 * (near_walker ? with_walker (t, x, y, frame) : t)) +
+            (noise >> 29);
+        putchar_unlocked ((int) (counts & 0xff));
+        putchar_unlocked ((int) (counts >> 8));
+      }
+    }
+  }
+  return fflush (stdout) != 0;
+}
