@@ -57,6 +57,7 @@ foreach plugin : plugins
 endforeach
 meson.add_devenv({'GST_PLUGIN_PATH': plugin_dirs}, method: 'prepend')
 
+subdir('tests/sanitizers')
 subdir('tools')
 subdir('tests')
 

@@ -12,14 +12,14 @@ test_env = environment()
 test_env.set('GST_PLUGIN_PATH_1_0', plugin_dirs)
 test_env.set('GST_REGISTRY_1_0', meson.current_build_dir() / 'registry.bin')
 
-# Linked into every test program.
-sanitizer_dep = declare_dependency()
-if get_option('b_sanitize') == 'thread'
-  sanitizer_dep = declare_dependency(sources: files('sanitizers/glib-annotations.c'),
-    link_args: '-Wl,--export-dynamic')
-endif
+test_env.set('SURFACE_DOCS', meson.project_source_root() / 'docs')
+test_env.set('SURFACE_INSPECT',
+  gst_dep.get_variable('toolsdir', default_value: '') / 'gst-inspect-1.0')
+
+
 
 subdir('check')
 subdir('kernels')
 subdir('examples')
 subdir('benchmarks')
+subdir('soak')

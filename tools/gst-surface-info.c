@@ -202,6 +202,8 @@ main (int argc, char **argv)
   g_autoptr (GstSurfaceDevice) kept_open = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree gchar *version = NULL;
+  gboolean headless = !g_getenv ("DISPLAY") && !g_getenv ("WAYLAND_DISPLAY") &&
+      !g_getenv ("GST_GL_WINDOW");
   gboolean cpu, cuda, gl;
 
   g_option_context_add_group (options, gst_init_get_option_group ());
@@ -228,10 +230,21 @@ main (int argc, char **argv)
         "It needs the cuda backend, and GStreamer's CUDA library "
         "(libgstreamer-plugins-bad1.0-0)");
 
-  try_transport ("transport=eglstream", "eglstream");
+  if (cuda)
+    try_transport ("transport=eglstream", "eglstream");
+  else
+    report ("transport=eglstream",
+        "It needs the cuda backend and NVIDIA's EGL driver");
   try_transport ("transport=shm", "shm");
 
-  gl = try_job ("OpenGL", THROUGH_GL ("any"));
+  if (headless) {
+    g_setenv ("GST_GL_PLATFORM", "egl", FALSE);
+    g_setenv ("GST_GL_WINDOW", "egl-device", FALSE);
+  }
+  gl = try_job (headless ?
+          "OpenGL, with GST_GL_PLATFORM=egl GST_GL_WINDOW=egl-device" :
+          "OpenGL",
+      THROUGH_GL ("any"));
   if (gl && cuda)
     try_job (
         "OpenGL without a copy through the host", THROUGH_GL ("zero-copy"));

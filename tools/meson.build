@@ -1,5 +1,5 @@
 gst_surface_info = executable('gst-surface-info', 'gst-surface-info.c',
-  dependencies: surface_dep, install: true,
+  dependencies: [surface_dep, sanitizer_dep], install: true,
   install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'))
 
 thermal_clip = executable('thermal-clip', 'thermal-clip.c', dependencies: m_dep)

@@ -2,8 +2,8 @@ subdir('eglstream')
 subdir('gl')
 
 examples = [
-  executable('camera-buffers', 'camera-buffers.c', dependencies: [gst_app_dep, gst_video_dep]),
-  executable('installed-header', 'installed-header.c', dependencies: surface_dep),
+  executable('camera-buffers', 'camera-buffers.c', dependencies: [gst_app_dep, gst_video_dep, sanitizer_dep]),
+  executable('installed-header', 'installed-header.c', dependencies: [surface_dep, sanitizer_dep]),
 ]
 
 if have_cuda and add_languages('cpp', native: false, required: false)
@@ -16,7 +16,7 @@ if have_cuda and add_languages('cpp', native: false, required: false)
     cuda_frames = custom_target(input: 'cuda-frames.cu', output: 'cuda-frames.o',
       command: [nvcc, nvcc_args, gst_cflags, '-diag-suppress=1217', '-Xcompiler', '-fPIC', '-c', '-o', '@OUTPUT@', '@INPUT@'])
     examples += executable('cuda-frames', cuda_frames, link_language: 'cpp',
-      dependencies: [surface_dep, gst_app_dep, cudart_dep, dependency('threads'), dependency('dl')])
+      dependencies: [surface_dep, gst_app_dep, sanitizer_dep, cudart_dep, dependency('threads'), dependency('dl')])
   endif
 endif
 

@@ -171,6 +171,45 @@ applies (const TestEntry *test)
       _gst_check_run_test_func (test->name);
 }
 
+/* The types of the objects that the leaks tracer knows, if it is on. */
+static GPtrArray *
+list_live_objects (void)
+{
+  GList *tracers = gst_tracing_get_active_tracers ();
+  GPtrArray *types = g_ptr_array_new ();
+
+  for (GList *l = tracers; l; l = l->next) {
+    g_autoptr (GstStructure) result = NULL;
+    const GValue *list;
+
+    if (!g_str_equal (G_OBJECT_TYPE_NAME (l->data), "GstLeaksTracer"))
+      continue;
+
+    g_signal_emit_by_name (l->data, "get-live-objects", &result);
+    list = gst_structure_get_value (result, "live-objects-list");
+    for (guint i = 0; i < gst_value_list_get_size (list); i++) {
+      const GValue *object = gst_structure_get_value (
+          gst_value_get_structure (gst_value_list_get_value (list, i)),
+          "object");
+
+      g_ptr_array_add (types, (gpointer) G_VALUE_TYPE_NAME (object));
+    }
+  }
+  g_list_free_full (tracers, gst_object_unref);
+  return types;
+}
+
+static void
+assert_nothing_leaked (void)
+{
+  g_autoptr (GPtrArray) types = list_live_objects ();
+  g_autofree gchar *names = NULL;
+
+  g_ptr_array_add (types, NULL);
+  names = g_strjoinv (" ", (gchar **) types->pdata);
+  fail_if (*names, "leaked: %.300s", names);
+}
+
 static gboolean
 run_test (const TestEntry *test)
 {
@@ -181,6 +220,8 @@ run_test (const TestEntry *test)
 
   suite_add_tcase (suite, tcase);
   tcase_set_timeout (tcase, TIMEOUT_SECONDS);
+  if (is_forking ())
+    tcase_add_checked_fixture (tcase, NULL, assert_nothing_leaked);
   _tcase_add_test (tcase, test->func, test->name, 0, 0, 0, 1);
   runner = srunner_create (suite);
   fflush (stdout);

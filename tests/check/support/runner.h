@@ -5,7 +5,8 @@
  *   test-program [BACKEND...]     cpu, opencl, cuda; by default all three
  *
  * A test whose needs are not met is reported as skipped, or as failed if the
- * need is listed in SURFACE_TEST_REQUIRE. GST_CHECKS selects tests by name. */
+ * need is listed in SURFACE_TEST_REQUIRE. GST_CHECKS selects tests by name.
+ * With GST_TRACERS=leaks, a test that leaves an object alive fails. */
 
 #pragma once
 

@@ -1,4 +1,4 @@
-foreach name : ['errors', 'faults', 'pools', 'stress', 'upload']
+foreach name : ['errors', 'faults', 'pools', 'reference', 'stress', 'upload']
   check_programs += executable('surface-' + name, name + '.c', 'frames.c',
     dependencies: check_support_dep)
 endforeach

@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Sixteen pipelines at once, through every element. Every frame is different
+ * and is checked, and memory must stay flat once the pools have filled. */
+
+#include "config.h"
+
+#include <glib/gstdio.h>
+#include <gst/app/app.h>
+#include <gst/surface/gstsurface.h>
+#include <unistd.h>
+#ifdef HAVE_CUDA
+#include "ext/cuda/gstsurfacecudadevice.h"
+#endif
+
+#define N_PIPELINES 16
+#define WIDTH 162
+#define HEIGHT 122
+#define IN_FLIGHT 4
+#define EXIT_SKIPPED 77
+
+/* GL and CUDA take turns on a GPU, so the pipelines with GL in them are held to
+ * a fast display's rate, as they would otherwise starve the rest. */
+#define GL_FRAME_US (G_USEC_PER_SEC / 120)
+
+/* Allocator noise. A leak of 20 bytes a frame would pass it in a million. */
+#define MAX_GROWTH ((gdouble) (16 << 20))
+#define MIN_FRAMES_TO_JUDGE 100000
+
+#define COMPUTE                                                                \
+  "gray16convert ! video/x-raw,format=NV12,colorimetry=1:3:5:1 "               \
+  "! surfacekernel source=\"void pixel (image in, image out, int x, int y) { " \
+  "store (out, 0, 255 - load (in, 0, x, y)); store (out, 1, 60); store (out, " \
+  "2, 200); }\" "                                                              \
+  "! planesplit name=s s.src_y ! m.sink_y s.src_u ! m.sink_u s.src_v ! "       \
+  "m.sink_v planemerge name=m"
+#define EGLSTREAM                                                        \
+  " ! eglstreamsink socket-path=%s sync=false async=false eglstreamsrc " \
+  "socket-path=%s"
+#define GL                                                                 \
+  " ! gltexturebridge ! video/x-raw(memory:GLMemory) ! gltexturebridge ! " \
+  "video/x-raw,format=NV12"
+
+typedef struct
+{
+  guint number;
+  gboolean eglstream, gl;
+  GstElement *pipeline;
+  GThread *thread;
+  guint frames;
+} Lane;
+
+static gint total, running = TRUE, failed;
+
+static guint8
+scene (const Lane *lane, guint frame, guint x, guint y)
+{
+  return x + y * 3 + frame + frame / 256 * y + lane->number * 16;
+}
+
+static void
+send_frame (const Lane *lane, GstAppSrc *src, guint frame)
+{
+  guint8 *data = g_malloc0 (2 * WIDTH * HEIGHT);
+  GstBuffer *buffer = gst_buffer_new_wrapped (data, 2 * WIDTH * HEIGHT);
+
+  for (guint y = 0; y < HEIGHT; y++) {
+    for (guint x = 0; x < WIDTH; x++)
+      data[2 * (y * WIDTH + x) + 1] = scene (lane, frame, x, y);
+  }
+  GST_BUFFER_PTS (buffer) = frame * GST_MSECOND;
+  gst_app_src_push_buffer (src, buffer);
+}
+
+static gboolean
+receive_frame (const Lane *lane, GstAppSink *sink, guint frame)
+{
+  g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (
+      sink, 120 * GST_SECOND);
+  GstVideoFrame mapped;
+  GstVideoInfo info;
+  guint wrong = 0;
+
+  if (!sample ||
+      !gst_video_info_from_caps (&info, gst_sample_get_caps (sample)) ||
+      !gst_video_frame_map (
+          &mapped, &info, gst_sample_get_buffer (sample), GST_MAP_READ))
+    return FALSE;
+
+  for (guint y = 0; y < HEIGHT; y++) {
+    const guint8 *luma = (guint8 *) mapped.data[0] + y * mapped.info.stride[0];
+    const guint8 *chroma = (guint8 *) mapped.data[1] +
+        y / 2 * mapped.info.stride[1];
+
+    for (guint x = 0; x < WIDTH; x++)
+      wrong |= (luma[x] ^ (255 - scene (lane, frame, x, y))) |
+          (chroma[x] ^ (x % 2 ? 200 : 60));
+  }
+  gst_video_frame_unmap (&mapped);
+  return wrong == 0;
+}
+
+static gpointer
+drive (gpointer data)
+{
+  Lane *lane = data;
+  g_autoptr (GstElement) src = gst_bin_get_by_name (
+      GST_BIN (lane->pipeline), "in");
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (
+      GST_BIN (lane->pipeline), "out");
+
+  for (guint i = 0; i < IN_FLIGHT; i++)
+    send_frame (lane, GST_APP_SRC (src), i);
+
+  while (g_atomic_int_get (&running) || lane->frames == 0) {
+    if (!receive_frame (lane, GST_APP_SINK (sink), lane->frames)) {
+      g_printerr ("Frame %u of pipeline %u is wrong or missing\n", lane->frames,
+          lane->number);
+      g_atomic_int_set (&failed, TRUE);
+      break;
+    }
+    send_frame (lane, GST_APP_SRC (src), IN_FLIGHT + lane->frames++);
+    g_atomic_int_inc (&total);
+    if (lane->gl)
+      g_usleep (GL_FRAME_US);
+  }
+  return NULL;
+}
+
+static GstBusSyncReply
+watch_bus (GstBus *bus, GstMessage *message, gpointer data)
+{
+  g_autoptr (GError) error = NULL;
+
+  /* At the end, a source may see its sink stop first. */
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+      g_atomic_int_get (&running)) {
+    gst_message_parse_error (message, &error, NULL);
+    g_printerr ("%s: %s\n", GST_MESSAGE_SRC_NAME (message), error->message);
+    _exit (1);
+  }
+  return GST_BUS_DROP;
+}
+
+static void
+lane_start (Lane *lane, const gchar *folder)
+{
+  g_autofree gchar *socket = g_strdup_printf ("%s/%u", folder, lane->number);
+  g_autofree gchar *crossing = g_strdup_printf (EGLSTREAM, socket, socket);
+  g_autofree gchar *description = g_strdup_printf (
+      "appsrc name=in format=time "
+      "caps=video/x-raw,format=GRAY16_LE,width=%d,height=%d,framerate=1000/1 "
+      "! " COMPUTE "%s%s ! appsink name=out sync=false async=false",
+      WIDTH, HEIGHT, lane->eglstream ? crossing : "", lane->gl ? GL : "");
+  g_autoptr (GError) error = NULL;
+
+  lane->pipeline = gst_parse_launch (description, &error);
+  if (error)
+    g_error ("%s", error->message);
+
+  gst_bus_set_sync_handler (
+      GST_ELEMENT_BUS (lane->pipeline), watch_bus, NULL, NULL);
+  gst_element_set_state (lane->pipeline, GST_STATE_PLAYING);
+  lane->thread = g_thread_new ("lane", drive, lane);
+}
+
+typedef struct
+{
+  gdouble host, device;
+} Usage;
+
+static Usage
+measure_memory (GstSurfaceDevice *device)
+{
+  g_autofree gchar *statm = NULL;
+  Usage usage = { 0, 0 };
+
+  if (g_file_get_contents ("/proc/self/statm", &statm, NULL, NULL))
+    usage.host = g_ascii_strtod (strchr (statm, ' '), NULL) *
+        (gdouble) sysconf (_SC_PAGESIZE);
+#ifdef HAVE_CUDA
+  if (device->backend == GST_SURFACE_BACKEND_CUDA) {
+    g_auto (GstSurfaceCudaScope) scope = gst_surface_cuda_enter (device);
+    size_t available = 0, all = 0;
+
+    gst_surface_cu.MemGetInfo (&available, &all);
+    usage.device = (gdouble) (all - available);
+  }
+#endif
+  return usage;
+}
+
+static gboolean
+wait_for_frames (gint count, gint64 deadline)
+{
+  while (g_atomic_int_get (&total) < count && !g_atomic_int_get (&failed) &&
+      g_get_monotonic_time () < deadline)
+    g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+  return g_atomic_int_get (&total) >= count;
+}
+
+int
+main (int argc, char **argv)
+{
+  gint n_frames = 1000000, seconds = 3600;
+  const GOptionEntry entries[] = {
+    { "frames", 0, 0, G_OPTION_ARG_INT, &n_frames, "Frames in all (1000000)",
+        "N" },
+    { "seconds", 0, 0, G_OPTION_ARG_INT, &seconds,
+        "Give up after this long (3600)", "N" },
+    { NULL },
+  };
+  g_autoptr (GOptionContext) options = g_option_context_new (NULL);
+  g_autoptr (GstSurfaceDevice) device = NULL;
+  g_autofree gchar *folder = NULL;
+  Lane lanes[N_PIPELINES];
+  gint64 start = g_get_monotonic_time (), deadline;
+  gboolean complete;
+  Usage early, late;
+
+  g_setenv ("GST_GL_PLATFORM", "egl", FALSE);
+  g_setenv ("GST_GL_WINDOW", "egl-device", FALSE);
+  g_option_context_add_main_entries (options, entries, NULL);
+  g_option_context_add_group (options, gst_init_get_option_group ());
+  if (!g_option_context_parse (options, &argc, &argv, NULL))
+    return 2;
+
+  device = gst_surface_device_open (GST_SURFACE_BACKEND_CUDA, -1, NULL);
+  device = device ?
+      device :
+      gst_surface_device_open (GST_SURFACE_BACKEND_OPENCL, -1, NULL);
+  if (!device) {
+    g_print ("There is no CUDA or OpenCL device\n");
+    return EXIT_SKIPPED;
+  }
+
+  folder = g_dir_make_tmp ("soak-XXXXXX", NULL);
+  deadline = start + seconds * G_TIME_SPAN_SECOND;
+  for (guint i = 0; i < N_PIPELINES; i++) {
+    lanes[i] = (Lane){ .number = i, .eglstream = i % 2 == 0, .gl = i % 4 == 0 };
+    lane_start (&lanes[i], folder);
+  }
+
+  wait_for_frames (n_frames / 10, deadline);
+  early = measure_memory (device);
+  complete = wait_for_frames (n_frames, deadline);
+  late = measure_memory (device);
+
+  g_atomic_int_set (&running, FALSE);
+  for (guint i = 0; i < N_PIPELINES; i++) {
+    g_thread_join (lanes[i].thread);
+    gst_element_set_state (lanes[i].pipeline, GST_STATE_NULL);
+    gst_object_unref (lanes[i].pipeline);
+    g_print ("%2u: %7u frames through convert, kernel, split, merge%s%s\n", i,
+        lanes[i].frames, lanes[i].eglstream ? ", EGLStream" : "",
+        lanes[i].gl ? ", GL" : "");
+  }
+  g_rmdir (folder);
+
+  g_print ("%d frames in %.0f s, with %s\nAfter the first tenth, host memory "
+           "%+.1f MB and device memory %+.1f MB\n",
+      total, (gdouble) (g_get_monotonic_time () - start) / G_TIME_SPAN_SECOND,
+      device->description, (late.host - early.host) / 1e6,
+      (late.device - early.device) / 1e6);
+  return failed || !complete ||
+      (n_frames >= MIN_FRAMES_TO_JUDGE &&
+          MAX (late.host - early.host, late.device - early.device) >
+              MAX_GROWTH);
+}
