@@ -224,26 +224,40 @@ gst_egl_stream_hub_set_wait_for_connection (
   set_flag (self, &self->wait_for_connection, wait);
 }
 
-static gboolean
-has_room (GstEglStreamHub *self, guint *transports)
+static guint
+get_transports (GstEglStreamHub *self)
 {
-  gboolean is_fifo = self->params.window > 0;
+  guint transports = 0;
 
-  *transports = 0;
   for (GList *l = self->outlets; l; l = l->next) {
     GstEglStreamOutlet *outlet = l->data;
 
-    if (!outlet->transport)
-      continue;
-    if (is_fifo && outlet->pending.length >= outlet->credit)
-      return FALSE;
-    *transports |= 1u << outlet->transport;
+    if (outlet->transport)
+      transports |= 1u << outlet->transport;
   }
+  return transports;
+}
 
-  /* A mailbox never stalls once it runs, and an application's stream cannot
-   * get a second consumer. */
-  return *transports != 0 || !self->wait_for_connection ||
-      (self->had_consumer && (!is_fifo || self->params.route->eglstream));
+/* A mailbox never stalls once it runs, and an application's stream cannot get a
+ * second consumer. */
+static gboolean
+needs_consumer (GstEglStreamHub *self)
+{
+  return self->wait_for_connection && get_transports (self) == 0 &&
+      !(self->had_consumer &&
+          (self->params.window == 0 || self->params.route->eglstream));
+}
+
+static gboolean
+is_overfull (GstEglStreamHub *self)
+{
+  for (GList *l = self->outlets; l && self->params.window > 0; l = l->next) {
+    GstEglStreamOutlet *outlet = l->data;
+
+    if (outlet->pending.length > outlet->credit)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static GstFlowReturn
@@ -254,14 +268,35 @@ get_flow (GstEglStreamHub *self)
   return self->unlocked ? GST_FLOW_FLUSHING : GST_FLOW_OK;
 }
 
-GstFlowReturn
-gst_egl_stream_hub_wait_for_room (GstEglStreamHub *self, guint *transports)
+static GstFlowReturn
+wait_while (
+    GstEglStreamHub *self, gboolean (*condition) (GstEglStreamHub *self))
 {
   LOCK_FOR_SCOPE (self);
 
-  while (get_flow (self) == GST_FLOW_OK && !has_room (self, transports))
+  while (get_flow (self) == GST_FLOW_OK && condition (self))
     g_cond_wait (&self->cond, &self->lock);
   return get_flow (self);
+}
+
+GstFlowReturn
+gst_egl_stream_hub_wait_for_consumer (GstEglStreamHub *self)
+{
+  return wait_while (self, needs_consumer);
+}
+
+GstFlowReturn
+gst_egl_stream_hub_wait_for_room (GstEglStreamHub *self)
+{
+  return wait_while (self, is_overfull);
+}
+
+guint
+gst_egl_stream_hub_get_transports (GstEglStreamHub *self)
+{
+  LOCK_FOR_SCOPE (self);
+
+  return get_transports (self);
 }
 
 void
@@ -483,7 +518,9 @@ gst_egl_stream_outlet_pop (GstEglStreamOutlet *outlet)
   LOCK_FOR_SCOPE (outlet->hub);
 
   /* A mailbox's last frame goes unasked, as the sink will not wait. */
-  if (!outlet->pending.head || (outlet->credit == 0 && !outlet->hub->ended))
+  if (!outlet->pending.head ||
+      (outlet->credit == 0 &&
+          !(outlet->hub->ended && outlet->hub->params.window == 0)))
     return NULL;
 
   if (outlet->credit > 0)

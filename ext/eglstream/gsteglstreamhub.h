@@ -70,17 +70,21 @@ void gst_egl_stream_hub_unref (GstEglStreamHub *hub);
 const GstEglStreamHubParams *gst_egl_stream_hub_get_params (
     GstEglStreamHub *hub);
 
-/* For the sink. Both waits give GST_FLOW_FLUSHING while they are unlocked. */
+/* For the sink. The waits give GST_FLOW_FLUSHING while they are unlocked. */
 
 void gst_egl_stream_hub_set_unlocked (GstEglStreamHub *hub, gboolean unlocked);
 void gst_egl_stream_hub_set_wait_for_connection (
     GstEglStreamHub *hub, gboolean wait);
 
-/* Waits until every consumer has room, and gives the bit mask of the transports
- * that they use. */
-GstFlowReturn gst_egl_stream_hub_wait_for_room (
-    GstEglStreamHub *hub, guint *transports);
+GstFlowReturn gst_egl_stream_hub_wait_for_consumer (GstEglStreamHub *hub);
+
+/* The bit mask of the transports that the consumers use. */
+guint gst_egl_stream_hub_get_transports (GstEglStreamHub *hub);
+
+/* A frame is queued first and waits for room afterwards, so that it can go the
+ * moment that there is some. */
 void gst_egl_stream_hub_send (GstEglStreamHub *hub, GstEglStreamLoan *loan);
+GstFlowReturn gst_egl_stream_hub_wait_for_room (GstEglStreamHub *hub);
 guint gst_egl_stream_hub_count_loans (GstEglStreamHub *hub);
 
 /* Ends the stream, and waits until the consumers have all of it. */

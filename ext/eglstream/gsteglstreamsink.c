@@ -229,25 +229,32 @@ get_timing (GstEglStreamSink *self, GstBuffer *buffer)
   return timing;
 }
 
+/* Takes up @wait again after a pause. */
+static GstFlowReturn
+wait_in_hub (
+    GstEglStreamSink *self, GstFlowReturn (*wait) (GstEglStreamHub *hub))
+{
+  GstFlowReturn ret;
+
+  while ((ret = wait (self->hub)) == GST_FLOW_FLUSHING &&
+      (ret = gst_base_sink_wait_preroll (&self->parent)) == GST_FLOW_OK)
+    ;
+  return ret;
+}
+
 static GstFlowReturn
 gst_egl_stream_sink_render (GstBaseSink *sink, GstBuffer *buffer)
 {
   GstEglStreamSink *self = GST_EGL_STREAM_SINK (sink);
-  g_autoptr (GstEglStreamLoan) loan = NULL;
+  GstFlowReturn ret = wait_in_hub (self, gst_egl_stream_hub_wait_for_consumer);
   g_autoptr (GError) error = NULL;
-  GstFlowReturn ret;
-  guint transports;
+  GstEglStreamLoan *loan;
 
-  while ((ret = gst_egl_stream_hub_wait_for_room (self->hub, &transports)) ==
-      GST_FLOW_FLUSHING) {
-    if ((ret = gst_base_sink_wait_preroll (sink)) != GST_FLOW_OK)
-      return ret;
-  }
   if (ret != GST_FLOW_OK)
     return ret;
 
-  loan = gst_egl_stream_lender_lend (
-      &self->lender, GST_ELEMENT (self), buffer, transports, &error);
+  loan = gst_egl_stream_lender_lend (&self->lender, GST_ELEMENT (self), buffer,
+      gst_egl_stream_hub_get_transports (self->hub), &error);
   if (!loan) {
     GST_SURFACE_POST_ERROR (self, error);
     return GST_FLOW_ERROR;
@@ -256,21 +263,20 @@ gst_egl_stream_sink_render (GstBaseSink *sink, GstBuffer *buffer)
   loan->timing = get_timing (self, buffer);
   loan->epoch = self->epoch;
   gst_egl_stream_hub_send (self->hub, loan);
-  return GST_FLOW_OK;
+  gst_egl_stream_loan_unref (loan);
+  return wait_in_hub (self, gst_egl_stream_hub_wait_for_room);
 }
 
 /* Frames that are still in a stream are lost when the producer exits. */
 static GstFlowReturn
 gst_egl_stream_sink_wait_event (GstBaseSink *sink, GstEvent *event)
 {
-  GstEglStreamSink *self = GST_EGL_STREAM_SINK (sink);
   GstFlowReturn ret =
       GST_BASE_SINK_CLASS (parent_class)->wait_event (sink, event);
 
-  while (ret == GST_FLOW_OK && GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
-      (ret = gst_egl_stream_hub_drain (self->hub)) == GST_FLOW_FLUSHING)
-    ret = gst_base_sink_wait_preroll (sink);
-  return ret;
+  if (ret != GST_FLOW_OK || GST_EVENT_TYPE (event) != GST_EVENT_EOS)
+    return ret;
+  return wait_in_hub (GST_EGL_STREAM_SINK (sink), gst_egl_stream_hub_drain);
 }
 
 static gboolean
