@@ -264,6 +264,7 @@ gst_egl_stream_packet_clear (GstEglStreamPacket *packet)
 gboolean
 gst_egl_stream_waker_init (GstEglStreamWaker *waker, GError **error)
 {
+  waker->awake_until = 0;
   waker->fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
   return waker->fd >= 0 ||
       GST_SURFACE_FAIL (error, RESOURCE, FAILED,
@@ -283,6 +284,12 @@ gst_egl_stream_waker_wake (GstEglStreamWaker *waker)
   eventfd_write (waker->fd, 1);
 }
 
+void
+gst_egl_stream_waker_stay_awake (GstEglStreamWaker *waker, gint64 time)
+{
+  waker->awake_until = g_get_monotonic_time () + time;
+}
+
 gboolean
 gst_egl_stream_waker_wait (
     GstEglStreamWaker *waker, GSocket *socket, gint64 timeout)
@@ -292,8 +299,17 @@ gst_egl_stream_waker_wait (
   struct timespec limit = { .tv_sec = timeout / G_USEC_PER_SEC,
     .tv_nsec = timeout % G_USEC_PER_SEC * 1000 };
   eventfd_t count;
+  gint n_ready = 0;
 
-  if (ppoll (fds, G_N_ELEMENTS (fds), timeout < 0 ? NULL : &limit, NULL) <= 0)
+  if (g_get_monotonic_time () < waker->awake_until) {
+    while ((n_ready = poll (fds, G_N_ELEMENTS (fds), 0)) == 0 &&
+        g_get_monotonic_time () < waker->awake_until)
+      g_thread_yield ();
+  } else {
+    n_ready = ppoll (
+        fds, G_N_ELEMENTS (fds), timeout < 0 ? NULL : &limit, NULL);
+  }
+  if (n_ready <= 0)
     return FALSE;
   if (fds[0].revents)
     eventfd_read (waker->fd, &count);

@@ -238,6 +238,9 @@ request_frames (Consumer *self, gint64 *timeout, GError **error)
     return TRUE;
   }
 
+  if (self->n_taken > 1)
+    gst_egl_stream_waker_stay_awake (
+        gst_egl_stream_inbox_get_waker (self->inbox), self->ops->turn_time);
   request.count = self->n_taken;
   self->n_received -= MIN (self->n_received, self->n_taken);
   self->n_taken = self->n_released = 0;

@@ -59,6 +59,9 @@ announce_batch (Producer *self, GError **error)
     if (!send_message (self, &self->batch[i].message, self->batch[i].fd, error))
       return FALSE;
   }
+  if (self->n_batched > 1)
+    gst_egl_stream_waker_stay_awake (
+        gst_egl_stream_outlet_get_waker (self->outlet), self->ops->turn_time);
   self->n_batched = 0;
   return TRUE;
 }

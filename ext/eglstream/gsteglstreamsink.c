@@ -322,8 +322,8 @@ gst_egl_stream_sink_query (GstBaseSink *sink, GstQuery *query)
       GST_BASE_SINK_CLASS (parent_class)->query (sink, query);
 }
 
-/* GstBaseSink's start() comes at READY, before there is a device, and its pad
- * is activated only after this. */
+/* GstBaseSink's start() comes too early to have a device. This runs between the
+ * binding's part of a state change and the base class's. */
 static GstStateChangeReturn
 change_state_with_device (GstElement *element, GstStateChange transition)
 {

@@ -34,8 +34,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_egl_stream_src_debug);
 #define MAX_HELD 8
 #define MAX_HELD_OF_APPLICATION 2
 
-/* A live stream that skips ahead by more than this was held up, not paused. */
-#define MAX_SKIP (100 * GST_MSECOND)
+/* The jitter of a live stream's timestamps, and of its arrival. */
+#define MAX_JITTER (10 * GST_MSECOND)
 
 enum
 {
@@ -338,16 +338,17 @@ get_running_time (GstEglStreamSrc *self)
   return GST_CLOCK_TIME_IS_VALID (now) ? now : 0;
 }
 
-/* A live producer's timestamps jump after it was held up, by this source's
- * absence for one. Waiting out the jump would add it to the latency for good.
+/* A live producer's timestamps jump ahead of the clock when it catches up, as
+ * after waiting for this source. Waiting out the jump would add it to the
+ * latency for good.
  */
 static gboolean
 has_skipped (GstEglStreamSrc *self, const GstEglStreamTiming *timing)
 {
   return (timing->timing_flags & GST_EGL_STREAM_TIMING_LIVE) &&
-      timing->pts > self->last_end + MAX_SKIP &&
+      timing->pts > self->last_end + MAX_JITTER &&
       gst_segment_to_running_time (&self->segment, GST_FORMAT_TIME,
-          timing->pts) > get_running_time (self) + MAX_SKIP;
+          timing->pts) > get_running_time (self) + MAX_JITTER;
 }
 
 /* Starts a segment in which @pts is due now, or after the last frame. */

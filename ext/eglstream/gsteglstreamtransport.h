@@ -46,7 +46,8 @@ typedef struct
   gboolean one_pitch;
   /* If not 0, frames that queue up move faster when the ends take turns, each
    * with a batch. An end may then keep a FRAME or REQUEST back for this many
-   * microseconds, while it still has work. */
+   * microseconds, while it still has work, and stays awake as long for the
+   * answer. */
   gint64 turn_time;
 
   /* The producer's end. @fd, unless -1, is for the consumer's open_consumer(),
