@@ -146,7 +146,7 @@ gboolean
 gst_egl_stream_channel_send (GSocket *socket,
     const GstEglStreamMessage *message, gint fd, GError **error)
 {
-  guint8 data[GST_EGL_STREAM_MAX_MESSAGE];
+  _Alignas(8) guint8 data[GST_EGL_STREAM_MAX_MESSAGE];
   GOutputVector vector = { data, gst_egl_stream_message_write (message, data) };
   g_autoptr (GSocketControlMessage) control =
       fd >= 0 ? g_unix_fd_message_new () : NULL;

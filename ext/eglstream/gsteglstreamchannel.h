@@ -32,7 +32,7 @@ typedef struct
 {
   GstEglStreamMessage message;
   gint fd; /* or -1 */
-  guint8 data[GST_EGL_STREAM_MAX_MESSAGE + 1];
+  _Alignas(8) guint8 data[GST_EGL_STREAM_MAX_MESSAGE + 1];
 } GstEglStreamPacket;
 
 typedef enum

@@ -132,7 +132,7 @@ gboolean
 gst_egl_stream_driver_get_uuid (
     GstSurfaceDevice *device, guint64 uuid[2], GError **error)
 {
-  CUuuid id;
+  _Alignas(8) CUuuid id;
 
   if (!gst_surface_cuda_check (
           driver.DeviceGetUuid (&id, device->index), "identify the GPU", error))

@@ -28,12 +28,10 @@ gboolean
 gst_egl_stream_lender_set_caps (
     GstEglStreamLender *self, GstCaps *caps, GError **error)
 {
-  g_autoptr (GstCaps) plain = gst_caps_copy (caps);
-  g_autofree gchar *text = NULL;
+  g_autoptr (GstCaps) plain = gst_egl_stream_message_simplify_caps (caps);
+  g_autofree gchar *text = gst_caps_to_string (plain);
   GstVideoInfo old = self->input.info, *info = &self->input.info;
 
-  gst_caps_set_features (plain, 0, NULL);
-  text = gst_caps_to_string (plain);
   if (strlen (text) > GST_EGL_STREAM_MAX_TEXT)
     return GST_SURFACE_FAIL (error, STREAM, FORMAT,
         "The caps take %zu bytes as text, but at most %d can be sent",

@@ -8,6 +8,9 @@
 #define HEADER_SIZE 8
 #define FIELD_SIZE 8
 
+/* What starts a list, an array, a range or nested caps. */
+#define COMPOUND_MARKS "{<["
+
 typedef struct
 {
   const gchar *name;
@@ -166,6 +169,24 @@ gst_egl_stream_message_parse (GstEglStreamMessage *message, const guint8 *data,
 }
 
 GstCaps *
+gst_egl_stream_message_simplify_caps (const GstCaps *caps)
+{
+  GstStructure *structure = gst_structure_copy (
+      gst_caps_get_structure (caps, 0));
+
+  for (gint i = gst_structure_n_fields (structure) - 1; i >= 0; i--) {
+    const gchar *name = gst_structure_nth_field_name (structure, i);
+    const GValue *value = gst_structure_get_value (structure, name);
+    g_autofree gchar *text = gst_value_serialize (value);
+
+    if (!text || strpbrk (text, COMPOUND_MARKS) ||
+        GST_VALUE_HOLDS_CAPS (value) || GST_VALUE_HOLDS_STRUCTURE (value))
+      gst_structure_remove_field (structure, name);
+  }
+  return gst_caps_new_full (structure, NULL);
+}
+
+GstCaps *
 gst_egl_stream_message_parse_caps (
     const GstEglStreamMessage *message, GstVideoInfo *info, GError **error)
 {
@@ -174,9 +195,11 @@ gst_egl_stream_message_parse_caps (
   GstStructure *structure = NULL;
   gchar *rest = NULL;
 
-  /* GStreamer's parsers assert on a malformed name or feature. */
+  /* GStreamer's parsers assert on a malformed name or feature, and leak on a
+   * malformed list. */
   g_type_ensure (GST_TYPE_VIDEO_MULTIVIEW_FLAGSET);
-  if (g_str_has_prefix (message->text, "video/x-raw,"))
+  if (g_str_has_prefix (message->text, "video/x-raw,") &&
+      !strpbrk (message->text, COMPOUND_MARKS))
     structure = gst_structure_from_string (message->text, &rest);
   if (structure)
     caps = gst_caps_new_full (structure, NULL);

@@ -74,6 +74,8 @@ typedef struct
 
 const gchar *gst_egl_stream_message_get_name (GstEglStreamMessageType type);
 
+/* For these two, @data is aligned to 8 bytes. */
+
 /* Writes at most GST_EGL_STREAM_MAX_MESSAGE bytes, and returns how many. Text
  * is cut at GST_EGL_STREAM_MAX_TEXT. */
 gsize gst_egl_stream_message_write (
@@ -83,6 +85,10 @@ gsize gst_egl_stream_message_write (
  * text points into @data. */
 gboolean gst_egl_stream_message_parse (GstEglStreamMessage *message,
     const guint8 *data, gsize size, GError **error);
+
+/* What a STREAM message can carry of @caps: no features, and only single
+ * values. */
+GstCaps *gst_egl_stream_message_simplify_caps (const GstCaps *caps);
 
 /* The caps in a STREAM message, if they are fixed and ours. */
 GstCaps *gst_egl_stream_message_parse_caps (

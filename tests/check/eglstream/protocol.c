@@ -109,7 +109,7 @@ send_raw (GSocket *socket, const Raw *raw)
 static guint64
 expect_raw (GSocket *socket, guint type)
 {
-  gchar bytes[4096];
+  _Alignas(8) gchar bytes[4096];
 
   do {
     memset (bytes, 0, 16);
@@ -336,7 +336,7 @@ GST_START_TEST (the_parser_survives_mutated_messages)
     g_autoptr (GError) error = NULL;
     g_autoptr (GstCaps) caps = NULL;
     g_autofree guint8 *exact = NULL;
-    guint8 again[GST_EGL_STREAM_MAX_MESSAGE];
+    _Alignas(8) guint8 again[GST_EGL_STREAM_MAX_MESSAGE];
     GstEglStreamMessage message;
     GstVideoInfo info;
 

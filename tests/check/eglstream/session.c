@@ -90,6 +90,27 @@ GST_START_TEST (colorimetry_arrives_and_leaves_the_pixels_alone)
 }
 GST_END_TEST;
 
+GST_START_TEST (extra_caps_fields_arrive_if_they_are_single_values)
+{
+  g_autoptr (SocketPath) path = socket_path_new ();
+  g_autoptr (Producer) producer = producer_new (path, "");
+  g_autoptr (TestPipeline) consumer = consumer_new (path, "");
+  g_autoptr (GstCaps) caps = gst_caps_make_writable (
+      gst_pad_get_current_caps (producer->h->srcpad));
+  g_autoptr (GstCaps) sent = NULL;
+  g_autoptr (GstSample) sample = NULL;
+
+  gst_caps_set_simple (caps, "camera", G_TYPE_STRING, "left, \"upper\"", "gain",
+      G_TYPE_DOUBLE, 1.5, NULL);
+  sent = gst_caps_copy (caps);
+  gst_caps_set_simple (sent, "nested", GST_TYPE_CAPS, caps, NULL);
+  gst_harness_push_event (producer->h, gst_event_new_caps (sent));
+  producer_push (producer, 0);
+  sample = consumer_pull (consumer);
+  fail_unless (gst_caps_is_equal (gst_sample_get_caps (sample), caps));
+}
+GST_END_TEST;
+
 GST_START_TEST (timestamps_flags_and_eos_arrive)
 {
   const guint flags = GST_BUFFER_FLAG_MARKER | GST_BUFFER_FLAG_CORRUPTED |
@@ -473,6 +494,7 @@ GST_END_TEST;
 static const TestEntry tests[] = {
   TEST (every_format_and_size_arrives_exact),
   TEST_NEEDS (colorimetry_arrives_and_leaves_the_pixels_alone, "on:cpu,cuda"),
+  TEST_NEEDS (extra_caps_fields_arrive_if_they_are_single_values, "on:cpu"),
   TEST_NEEDS (timestamps_flags_and_eos_arrive, "on:cpu,cuda"),
   TEST_NEEDS (
       a_late_joiner_gets_frames_that_are_due_at_the_right_pace, "on:cpu,cuda"),
