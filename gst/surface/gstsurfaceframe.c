@@ -153,9 +153,10 @@ static void
 host_view_free (gpointer data)
 {
   HostView *view = data;
+  GstMemory *memory = view->map.memory;
 
-  gst_memory_unmap (view->map.memory, &view->map);
-  gst_memory_unref (view->map.memory);
+  gst_memory_unmap (memory, &view->map);
+  gst_memory_unref (memory);
   gst_buffer_unref (view->parent);
   g_free (view);
 }

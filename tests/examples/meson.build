@@ -22,8 +22,11 @@ endif
 
 examples += gst_surface_info
 
+# These run first and alone, so that the registry is built once, and not by a
+# program that goes on to fork.
 foreach example : examples
-  test(example.name(), example, suite: 'examples', env: test_env, depends: plugins, timeout: 300)
+  test(example.name(), example, suite: 'examples', env: test_env, depends: plugins, timeout: 300,
+    priority: 1, is_parallel: false)
 endforeach
 
 # An interpreter cannot load plugins that were built with a sanitizer.

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Keeps two things that are not ours out of LeakSanitizer's reports. Linked
+/* Keeps GLib's start-up out of LeakSanitizer's reports. Linked
  * into each test program. */
 
-#include <dlfcn.h>
 #include <sanitizer/lsan_interface.h>
 
 /* GLib's constructor allocates a table that it later abandons on purpose. It
@@ -22,11 +21,4 @@ __attribute__ ((constructor)) static void
 after_libraries (void)
 {
   __lsan_enable ();
-}
-
-/* Once a driver is unloaded, all that its globals held looks leaked. */
-int
-dlclose (void *handle)
-{
-  return 0;
 }

@@ -2,5 +2,6 @@
 sanitizer_dep = declare_dependency()
 if get_option('b_sanitize') == 'thread' or get_option('b_sanitize').contains('address')
   sanitizer_dep = declare_dependency(link_args: '-Wl,--export-dynamic',
-    sources: files(get_option('b_sanitize') == 'thread' ? 'glib-annotations.c' : 'leak-scope.c'))
+    sources: files('keep-libraries.c',
+      get_option('b_sanitize') == 'thread' ? 'glib-annotations.c' : 'leak-scope.c'))
 endif

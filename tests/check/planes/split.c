@@ -197,7 +197,8 @@ GST_START_TEST (views_copy_nothing_are_read_only_and_let_the_pool_recycle)
   for (guint i = 0; i < 3; i++) {
     g_autoptr (GstBuffer) y = NULL;
     g_autoptr (GstBuffer) uv = NULL;
-    GstMapInfo whole, view;
+    const guint8 *pixels;
+    GstMapInfo map;
 
     fail_unless_equals_int (
         gst_buffer_pool_acquire_buffer (pool, &frame, &no_wait), GST_FLOW_OK);
@@ -206,15 +207,16 @@ GST_START_TEST (views_copy_nothing_are_read_only_and_let_the_pool_recycle)
             GST_MINI_OBJECT (frame), g_quark_from_string ("first")));
     gst_mini_object_set_qdata (
         GST_MINI_OBJECT (frame), g_quark_from_string ("first"), pool, NULL);
-    gst_buffer_map (frame, &whole, GST_MAP_READ);
-    gst_buffer_unmap (frame, &whole);
+    gst_buffer_map (frame, &map, GST_MAP_READ);
+    pixels = map.data;
+    gst_buffer_unmap (frame, &map);
     gst_harness_push (rig.in, frame);
 
     y = gst_harness_pull (rig.out[Y]);
     uv = gst_harness_pull (rig.out[UV]);
-    fail_unless (gst_buffer_map (uv, &view, GST_MAP_READ) &&
-        view.data == whole.data + 64 * 48);
-    gst_buffer_unmap (uv, &view);
+    fail_unless (gst_buffer_map (uv, &map, GST_MAP_READ) &&
+        map.data == pixels + 64 * 48);
+    gst_buffer_unmap (uv, &map);
     fail_unless (GST_MEMORY_IS_READONLY (gst_buffer_peek_memory (y, 0)));
     fail_unless_equals_int (
         gst_buffer_pool_acquire_buffer (pool, &frame, &no_wait), GST_FLOW_EOS);
