@@ -257,7 +257,7 @@ static GstBuffer *export(
     const GstSurfaceFrame *frame, const GstVideoInfo *caps_info)
 {
   GstSurface *surface = frame->planes[0].surface;
-  GstSurfaceAddress planes[GST_VIDEO_MAX_PLANES];
+  GstSurfaceAddress planes[GST_VIDEO_MAX_PLANES] = { { NULL } };
   g_autoptr (GstObject) context = NULL;
   GstVideoInfo info = *caps_info;
   GstMiniObject *stream;

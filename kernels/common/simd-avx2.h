@@ -14,6 +14,7 @@ typedef __m256i Simd;
 #define simd_splat(value) _mm256_set1_epi16 ((short) (value))
 #define simd_load(p) _mm256_loadu_si256 ((const Simd *) (p))
 #define simd_store(p, a) _mm256_storeu_si256 ((Simd *) (p), a)
+#define simd_stream(p, a) _mm256_stream_si256 ((Simd *) (p), a)
 #define simd_and _mm256_and_si256
 #define simd_or _mm256_or_si256
 #define simd_xor _mm256_xor_si256

@@ -15,6 +15,7 @@ typedef uint16x8_t Simd;
 #define simd_splat(value) vdupq_n_u16 ((uint16_t) (value))
 #define simd_load(p) vreinterpretq_u16_u8 (vld1q_u8 ((const uint8_t *) (p)))
 #define simd_store(p, a) vst1q_u8 ((uint8_t *) (p), vreinterpretq_u8_u16 (a))
+#define simd_stream simd_store
 #define simd_and vandq_u16
 #define simd_or vorrq_u16
 #define simd_xor veorq_u16

@@ -11,6 +11,7 @@ typedef __m128i Simd;
 #define simd_splat(value) _mm_set1_epi16 ((short) (value))
 #define simd_load(p) _mm_loadu_si128 ((const Simd *) (p))
 #define simd_store(p, a) _mm_storeu_si128 ((Simd *) (p), a)
+#define simd_stream(p, a) _mm_stream_si128 ((Simd *) (p), a)
 #define simd_and _mm_and_si128
 #define simd_or _mm_or_si128
 #define simd_xor _mm_xor_si128

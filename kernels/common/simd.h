@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The few vector operations that the kernels need, for the instruction set that
- * this file is being built for. Lanes are 16 bits, unless a name says 8. */
+ * this file is being built for. Lanes are 16 bits, unless a name says 8.
+ * simd_stream() stores past the caches: it needs an aligned address, and a full
+ * fence before another thread may read it. */
 
 #pragma once
 
@@ -23,7 +25,7 @@
 /* Asks for what a streaming loop will reach soon: the hardware's prefetcher
  * stops at every page. */
 #define simd_prefetch(p) \
-  __builtin_prefetch ((const void *) ((uintptr_t) (p) + 2048))
+  __builtin_prefetch ((const void *) ((uintptr_t) (p) + 4096), 0, 2)
 
 static inline Simd
 simd_swap_bytes (Simd a)

@@ -2,6 +2,8 @@
 
 #include "kernels/gray16/gray16-rows.h"
 
+#include <string.h>
+
 static inline uint32_t
 read_level (const uint8_t *src, const Gray16ConvertParams *params)
 {
@@ -33,6 +35,14 @@ pack (uint32_t *entries, const uint8_t *src, int n, Gray16Input input)
 {
   for (int x = 0; x < n; x++)
     entries[x] = gray16_pack (gray16_read (input, src + 2 * x));
+}
+
+static void
+look_up (
+    uint8_t *entries, const uint8_t *levels, int n, const uint32_t *palette)
+{
+  for (int x = 0; x < n; x++)
+    memcpy (entries + 4 * x, &palette[surface_read16 (levels + 2 * x)], 4);
 }
 
 static inline void
@@ -89,5 +99,5 @@ extent (Gray16Extent *result, const uint8_t *src, int n, Gray16Input input)
   }
 }
 
-const Gray16Rows gray16_rows_scalar = { ramp8, ramp16, pack, store, average,
-  unpack, extent };
+const Gray16Rows gray16_rows_scalar = { ramp8, ramp16, pack, look_up, store,
+  average, unpack, extent };

@@ -17,6 +17,10 @@ typedef struct
   void (*pack) (
       uint32_t *entries, const uint8_t *src, int n, Gray16Input input);
 
+  /* 16-bit levels to 4-byte palette entries. */
+  void (*look_up) (
+      uint8_t *entries, const uint8_t *levels, int n, const uint32_t *palette);
+
   /* Palette entries to planes. Chroma is left out if @u is NULL, and is
    * interleaved at @u if @v is. */
   void (*store) (

@@ -3,6 +3,8 @@
 #include "kernels/common/simd.h"
 #include "kernels/gray16/gray16-rows.h"
 
+#include <string.h>
+
 #define INLINE static inline __attribute__ ((always_inline))
 
 typedef struct
@@ -56,6 +58,8 @@ ramp_body (uint8_t *dst, const uint8_t *src, int n,
 {
   const Ramp ramp = ramp_init (params);
   const Gray16Input input = params->input;
+  const bool streams = size == 1 && params->bypass_cache &&
+      (uintptr_t) dst % SIMD_BYTES == 0;
   int x;
 
   for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
@@ -63,7 +67,9 @@ ramp_body (uint8_t *dst, const uint8_t *src, int n,
          b = ramp_load (&ramp, src + 2 * x + SIMD_BYTES, input, plain);
 
     simd_prefetch (src + 2 * x);
-    if (size == 1) {
+    if (streams) {
+      simd_stream (dst + x, simd_narrow (a, b));
+    } else if (size == 1) {
       simd_store (dst + x, simd_narrow (a, b));
     } else {
       simd_store (dst + 2 * x, simd_shift_left (a, shift));
@@ -116,6 +122,29 @@ pack (uint32_t *entries, const uint8_t *src, int n, Gray16Input input)
         entries + x + SIMD_LANES / 2, simd_zip_second (yu, simd_splat (128)));
   }
   gray16_rows_scalar.pack (entries + x, src + 2 * x, n - x, input);
+}
+
+/* Bound by memory operations, so levels come four to a load and entries go two
+ * to a store. AVX2's gather was a quarter slower on an EPYC. */
+static void
+look_up (
+    uint8_t *entries, const uint8_t *levels, int n, const uint32_t *palette)
+{
+  int x;
+
+#pragma GCC unroll 4
+  for (x = 0; x + 4 <= n; x += 4) {
+    uint64_t four, first, second;
+
+    memcpy (&four, levels + 2 * x, 8);
+    first = palette[four & 0xffff] |
+        (uint64_t) palette[(uint32_t) four >> 16] << 32;
+    second = palette[four >> 32 & 0xffff] |
+        (uint64_t) palette[four >> 48] << 32;
+    memcpy (entries + 4 * x, &first, 8);
+    memcpy (entries + 4 * x + 8, &second, 8);
+  }
+  gray16_rows_scalar.look_up (entries + 4 * x, levels + 2 * x, n - x, palette);
 }
 
 /* One vector's worth of entries: Y and U in one, V and a spare byte in the
@@ -259,5 +288,5 @@ extent (Gray16Extent *result, const uint8_t *src, int n, Gray16Input input)
   gray16_rows_scalar.extent (result, src + 2 * x, n - x, input);
 }
 
-const Gray16Rows SIMD_NAME (
-    gray16_rows) = { ramp8, ramp16, pack, store, average, unpack, extent };
+const Gray16Rows SIMD_NAME (gray16_rows) = { ramp8, ramp16, pack, look_up,
+  store, average, unpack, extent };

@@ -6,6 +6,7 @@
 
 #include "kernels/gray16/gray16-rows.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 extern const unsigned char gray16_cuda_image[], gray16_opencl_source[];
@@ -97,7 +98,10 @@ find_entries (const Job *job, void *entries, int size, int x, int y, int n)
   }
 
   find_levels (job, levels, 2, 0, x, y, n);
-#pragma GCC unroll 8
+  if (size == 4) {
+    job->rows->look_up (entries, levels, n, (const uint32_t *) palette);
+    return;
+  }
   for (int i = 0; i < n; i++)
     memcpy ((uint8_t *) entries + i * size,
         palette + (size_t) surface_read16 (levels + 2 * i) * size, size);
@@ -112,6 +116,8 @@ convert_luma (const SurfaceSlice *slice, int size)
        y < SURFACE_MIN (2 * slice->end, job.params.height); y++)
     find_levels (&job, at (&job, DST0, 0, y), size, (int) job.params.shift, 0,
         y, job.params.width);
+  if (job.params.bypass_cache)
+    atomic_thread_fence (memory_order_seq_cst);
 }
 
 /* The piece of two rows that starts at @x, @y. @rows is 1 at the end of a frame

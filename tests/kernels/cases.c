@@ -133,7 +133,7 @@ make_convert (Case *job, Gray16Output output)
       random_span (top), low, low + (int) below (below (2) ? 98000 : 300) - 5);
 
   *params = (Gray16ConvertParams){ add_samples (job, width, height), ramp,
-    below (3), below (top + 1), ten_bits ? 6 : 0, width, height };
+    below (3), below (top + 1), ten_bits ? 6 : 0, width, height, below (2) };
   if ((output == GRAY16_TO_NV24 || output == GRAY16_TO_Y444) &&
       below (4) == 0) {
     params->source = GRAY16_FROM_BYTES;

@@ -14,8 +14,8 @@
 #endif
 
 #define N_PIPELINES 16
-#define WIDTH 162
-#define HEIGHT 122
+#define WIDTH 256
+#define HEIGHT 64
 #define IN_FLIGHT 4
 #define EXIT_SKIPPED 77
 
@@ -180,7 +180,8 @@ measure_memory (GstSurfaceDevice *device)
         (gdouble) sysconf (_SC_PAGESIZE);
 #ifdef HAVE_CUDA
   if (device->backend == GST_SURFACE_BACKEND_CUDA) {
-    g_auto (GstSurfaceCudaScope) scope = gst_surface_cuda_enter (device);
+    g_auto (GstSurfaceCudaScope) scope G_GNUC_UNUSED = gst_surface_cuda_enter (
+        device);
     size_t available = 0, all = 0;
 
     gst_surface_cu.MemGetInfo (&available, &all);

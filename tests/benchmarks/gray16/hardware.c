@@ -58,7 +58,8 @@ measure (BenchFunc run, gsize pixels)
 {
   g_autoptr (GstSurfaceDevice) device = gst_surface_device_open (
       GST_SURFACE_BACKEND_CUDA, -1, NULL);
-  g_auto (GstSurfaceCudaScope) scope = gst_surface_cuda_enter (device);
+  g_auto (GstSurfaceCudaScope) scope G_GNUC_UNUSED = gst_surface_cuda_enter (
+      device);
   Rig rig = { .pixels = pixels, .n_frames = bench_rotation (2 * pixels) };
   gsize total = pixels * rig.n_frames;
   CUmodule module;

@@ -85,8 +85,10 @@ bench_have_backend (const gchar *backend)
 
   if (!devices[value])
     devices[value] = gst_surface_device_open (value, -1, &error);
-  printf (devices[value] ? "  on %s\n" : "  skipped: %s\n",
-      devices[value] ? devices[value]->description : error->message);
+  if (devices[value])
+    printf ("  on %s\n", devices[value]->description);
+  else if (error)
+    printf ("  skipped: %s\n", error->message);
   return devices[value] != NULL;
 }
 

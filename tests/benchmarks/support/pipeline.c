@@ -277,7 +277,7 @@ take_pool (Stream *stream, GstCaps *caps, guint n_frames)
 {
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
   GstStructure *config;
-  guint size;
+  guint size = 0;
 
   if (gst_pad_peer_query (stream->chain->inlets->pdata[0], query) &&
       gst_query_get_n_allocation_pools (query) > 0)

@@ -215,7 +215,8 @@ count_release (gpointer count)
 GST_START_TEST (chroma_is_neutral_again_after_a_cuda_write)
 {
   g_autoptr (GstSurfaceDevice) device = test_open_device ();
-  g_auto (GstSurfaceCudaScope) scope = gst_surface_cuda_enter (device);
+  g_auto (GstSurfaceCudaScope) scope G_GNUC_UNUSED = gst_surface_cuda_enter (
+      device);
   g_autoptr (GstHarness) h = test_harness_new ("gray16convert ! " FULL_RANGE);
   GstVideoInfo info;
   CUstream stream;
@@ -275,7 +276,8 @@ GST_END_TEST;
 static gsize
 get_free_memory (GstSurfaceDevice *device)
 {
-  g_auto (GstSurfaceCudaScope) scope = gst_surface_cuda_enter (device);
+  g_auto (GstSurfaceCudaScope) scope G_GNUC_UNUSED = gst_surface_cuda_enter (
+      device);
   size_t available, total;
 
   MUST (MemGetInfo (&available, &total));
