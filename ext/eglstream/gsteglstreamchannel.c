@@ -304,7 +304,7 @@ gst_egl_stream_waker_wait (
   if (g_get_monotonic_time () < waker->awake_until) {
     while ((n_ready = poll (fds, G_N_ELEMENTS (fds), 0)) == 0 &&
         g_get_monotonic_time () < waker->awake_until)
-      g_thread_yield ();
+      ;
   } else {
     n_ready = ppoll (
         fds, G_N_ELEMENTS (fds), timeout < 0 ? NULL : &limit, NULL);

@@ -71,7 +71,8 @@ release_frames (Consumer *self)
 {
   GstEglStreamTicket *ticket;
 
-  while ((ticket = gst_egl_stream_inbox_collect (self->inbox))) {
+  while (self->n_held > 0 &&
+      (ticket = gst_egl_stream_inbox_collect (self->inbox))) {
     Stream *stream = ticket->stream;
 
     self->ops->release (stream->link, ticket->slot);
@@ -224,6 +225,9 @@ request_frames (Consumer *self, gint64 *timeout, GError **error)
 {
   GstEglStreamMessage request = { .type = GST_EGL_STREAM_REQUEST };
   gint64 now = g_get_monotonic_time ();
+
+  if (!self->ops)
+    return TRUE;
 
   if (self->n_taken == 0)
     self->request_deadline = now +

@@ -20,8 +20,11 @@
   g_auto (GstSurfaceCudaScope) scope G_GNUC_UNUSED = gst_surface_cuda_enter ( \
       (link)->params.device)
 
-/* A frame is in the stream before it is announced. */
-#define ACQUIRE_TIMEOUT_US 1000000
+/* The driver tells the other end of a stream in its own time, so our messages
+ * can overtake its news. This bounds the wait for what a peer says it has done.
+ */
+#define NEWS_TIMEOUT_US (10 * G_USEC_PER_SEC)
+#define NEWS_INTERVAL_US 100
 
 /* An H100 takes about 140 us to switch between two processes, and presenting or
  * releasing a frame needs the GPU. Side by side, the two ends would cause two
@@ -42,6 +45,7 @@ struct _GstEglStreamLink
   gboolean owns_stream;
   CUstream stream;
   CUeglStreamConnection producer, consumer;
+  gboolean has_acquired;
 
   Presented presented[GST_EGL_STREAM_MAX_SLOTS];
   CUgraphicsResource acquired[GST_EGL_STREAM_MAX_SLOTS];
@@ -113,6 +117,26 @@ gst_egl_stream_cuda_link_new (const GstEglStreamLinkParams *params,
       NULL;
 }
 
+static EGLint
+get_state (GstEglStreamLink *link)
+{
+  EGLint state = EGL_STREAM_STATE_DISCONNECTED_KHR;
+
+  driver.QueryStreamKHR (
+      link->display, link->egl_stream, EGL_STREAM_STATE_KHR, &state);
+  return state;
+}
+
+/* The call that follows fails if this times out. */
+static void
+wait_to_leave_state (GstEglStreamLink *link, EGLint state)
+{
+  gint64 deadline = g_get_monotonic_time () + NEWS_TIMEOUT_US;
+
+  while (get_state (link) == state && g_get_monotonic_time () < deadline)
+    g_usleep (NEWS_INTERVAL_US);
+}
+
 static GstEglStreamLink *
 link_new_on_own_display (const GstEglStreamLinkParams *params, GError **error)
 {
@@ -155,6 +179,8 @@ cuda_connect (GstEglStreamLink *link, GError **error)
   CUeglStreamConnection connection;
   ENTER (link);
 
+  wait_to_leave_state (link, EGL_STREAM_STATE_INITIALIZING_NV);
+  wait_to_leave_state (link, EGL_STREAM_STATE_CREATED_KHR);
   if (!check (driver.EGLStreamProducerConnect (&connection, link->egl_stream,
                   info->width,
                   (EGLint) gst_egl_stream_cuda_frame_get_height (info)),
@@ -213,12 +239,17 @@ gst_egl_stream_cuda_link_take_back (GstEglStreamLink *link)
   return NULL;
 }
 
-/* Frames come back in the order of their release. This fails harmlessly once
- * the consumer has closed a retired stream. */
+/* Frames come back in the order of their release. None does once the consumer
+ * has closed a retired stream. */
 static void
 cuda_reclaim (GstEglStreamLink *link)
 {
-  gst_egl_stream_cuda_link_take_back (link);
+  gint64 deadline = g_get_monotonic_time () + NEWS_TIMEOUT_US;
+
+  while (!gst_egl_stream_cuda_link_take_back (link) &&
+      get_state (link) != EGL_STREAM_STATE_DISCONNECTED_KHR &&
+      g_get_monotonic_time () < deadline)
+    g_usleep (NEWS_INTERVAL_US);
 }
 
 gboolean
@@ -228,6 +259,7 @@ gst_egl_stream_cuda_link_connect_consumer (
   CUeglStreamConnection connection;
   ENTER (link);
 
+  wait_to_leave_state (link, EGL_STREAM_STATE_INITIALIZING_NV);
   if (!check (driver.EGLStreamConsumerConnect (&connection, link->egl_stream),
           "connect to the EGLStream as its consumer", error))
     return FALSE;
@@ -278,8 +310,15 @@ acquire_frame (GstEglStreamLink *link, guint slot, CUeglFrame *frame,
 {
   CUgraphicsResource resource;
 
-  if (!check (driver.EGLStreamConsumerAcquireFrame (&link->consumer, &resource,
-                  &link->stream, ACQUIRE_TIMEOUT_US),
+  /* Acquiring does not wait for a producer. */
+  if (!link->has_acquired) {
+    wait_to_leave_state (link, EGL_STREAM_STATE_CREATED_KHR);
+    wait_to_leave_state (link, EGL_STREAM_STATE_CONNECTING_KHR);
+  }
+  link->has_acquired = TRUE;
+
+  if (!check (driver.EGLStreamConsumerAcquireFrame (
+                  &link->consumer, &resource, &link->stream, NEWS_TIMEOUT_US),
           "acquire a frame", error))
     return FALSE;
 

@@ -241,7 +241,7 @@ GST_START_TEST (a_sink_drops_a_faulty_consumer_and_serves_the_others)
   g_autoptr (SocketPath) path = socket_path_new ();
   g_autoptr (Producer) producer = producer_new (path, "");
   g_autoptr (TestPipeline) consumer = consumer_new (path, "");
-  g_autoptr (GSocket) silent = open_socket (path, FALSE);
+  G_GNUC_UNUSED g_autoptr (GSocket) silent = open_socket (path, FALSE);
 
   for (guint i = 0; i < G_N_ELEMENTS (faults); i++) {
     g_autoptr (GSocket) socket = open_socket (path, FALSE);
