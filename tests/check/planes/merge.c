@@ -139,7 +139,7 @@ GST_START_TEST (chroma_that_is_not_linked_is_neutral)
     g_autoptr (TestPipeline) pipeline = test_pipeline_new (
         "appsrc name=y format=time ! m.sink_y planemerge name=m ! appsink "
         "name=out sync=false");
-    g_autoptr (GstPad) loose = deep ?
+    g_autoptr (GstPad) loose G_GNUC_UNUSED = deep ?
         gst_element_request_pad_simple (test_child (pipeline, "m"), "sink_u") :
         NULL;
 

@@ -249,7 +249,7 @@ GST_END_TEST;
 
 GST_START_TEST (bad_planes_from_an_application_are_named_and_released)
 {
-  g_autoptr (GstSurfaceDevice) device = test_open_device ();
+  g_autoptr (GstSurfaceDevice) device G_GNUC_UNUSED = test_open_device ();
   g_autoptr (GError) error = NULL;
   GstVideoInfo info;
   gint released = 0;
