@@ -4,6 +4,30 @@
 
 #include <glib/gstdio.h>
 
+static gboolean
+has_session_threads (void)
+{
+  g_autoptr (GDir) dir = g_dir_open ("/proc/self/task", 0, NULL);
+  const gchar *task;
+
+  while ((task = g_dir_read_name (dir))) {
+    g_autofree gchar *path = g_strdup_printf ("/proc/self/task/%s/comm", task);
+    g_autofree gchar *name = NULL;
+
+    if (g_file_get_contents (path, &name, NULL, NULL) &&
+        (g_str_equal (name, "eglstream-in\n") ||
+            g_str_equal (name, "eglstream-out\n")))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+void
+wait_for_sessions_to_end (void)
+{
+  WAIT_UNTIL (!has_session_threads ());
+}
+
 SocketPath *
 socket_path_new (void)
 {
@@ -18,6 +42,7 @@ socket_path_free (SocketPath *path)
 {
   g_autofree gchar *folder = g_path_get_dirname (path);
 
+  wait_for_sessions_to_end ();
   g_unlink (path);
   g_rmdir (folder);
   g_free (path);

@@ -26,7 +26,12 @@
   }                                                                \
   G_STMT_END
 
-/* A socket's path, in a folder of its own. */
+/* Sessions outlive their elements while frames are out, and must be over
+ * before the leaks tracer looks. */
+void wait_for_sessions_to_end (void);
+
+/* A socket's path, in a folder of its own. Freeing it waits for the sessions.
+ */
 typedef gchar SocketPath;
 SocketPath *socket_path_new (void);
 void socket_path_free (SocketPath *path);

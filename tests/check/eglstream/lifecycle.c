@@ -203,24 +203,6 @@ hold_frames_while_stopping (gboolean consumer_first)
     fail_unless_equals_int (check_frame (held->pdata[i]), i);
 }
 
-static gboolean
-has_session_threads (void)
-{
-  g_autoptr (GDir) dir = g_dir_open ("/proc/self/task", 0, NULL);
-  const gchar *task;
-
-  while ((task = g_dir_read_name (dir))) {
-    g_autofree gchar *path = g_strdup_printf ("/proc/self/task/%s/comm", task);
-    g_autofree gchar *name = NULL;
-
-    if (g_file_get_contents (path, &name, NULL, NULL) &&
-        (g_str_equal (name, "eglstream-in\n") ||
-            g_str_equal (name, "eglstream-out\n")))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 GST_START_TEST (held_frames_outlive_both_elements_and_are_then_freed)
 {
   guint descriptors;
@@ -228,13 +210,13 @@ GST_START_TEST (held_frames_outlive_both_elements_and_are_then_freed)
 
   /* This opens what the driver and the device keep. */
   hold_frames_while_stopping (FALSE);
-  WAIT_UNTIL (!has_session_threads ());
+  wait_for_sessions_to_end ();
   descriptors = count_descriptors ();
   bytes = count_live_bytes ();
 
   hold_frames_while_stopping (TRUE);
   hold_frames_while_stopping (FALSE);
-  WAIT_UNTIL (!has_session_threads ());
+  wait_for_sessions_to_end ();
   fail_unless_equals_int (count_descriptors (), descriptors);
   fail_unless_equals_uint64 (count_live_bytes (), bytes);
 }

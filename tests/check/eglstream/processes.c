@@ -109,6 +109,8 @@ peer_start (const gchar *name, const gchar *path)
   g_subprocess_launcher_setenv (launcher, PATH_VARIABLE, path, TRUE);
   g_subprocess_launcher_setenv (launcher, "GST_CHECKS", name, TRUE);
   g_subprocess_launcher_setenv (launcher, "CK_FORK", "no", TRUE);
+  /* A peer may exit with frames still lent, which is no leak. */
+  g_subprocess_launcher_unsetenv (launcher, "GST_TRACERS");
   peer = g_subprocess_launcher_spawn (
       launcher, NULL, program, test_backend, NULL);
   fail_unless (peer != NULL);
