@@ -8,9 +8,9 @@
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
-/* A thread moves this much in about 150 us, several times what waking it
- * takes. */
-#define BYTES_PER_THREAD ((gsize) 2 << 20)
+/* A thread moves this much in 50 to 120 us, a few times what waking it takes.
+ */
+#define BYTES_PER_THREAD ((gsize) 1 << 20)
 
 /* These kernels are bound by memory, which more threads do not speed up. */
 #define MAX_AUTO_THREADS 8

@@ -286,10 +286,13 @@ consumer_wait_until_connected (GstElement *consumer)
   WAIT_UNTIL (is_connected (consumer));
 }
 
-/* An appsink keeps its last sample for reuse, and with it the buffer. */
+/* An appsink keeps its last sample for reuse, and with it the buffer. It also
+ * keeps the preroll buffer, if that came while a pull was already waiting. */
 static GstSample *
-take_from_appsink (GstSample *shared)
+take_from_appsink (GstAppSink *sink, GstSample *shared)
 {
+  g_autoptr (GstSample) preroll G_GNUC_UNUSED = gst_app_sink_try_pull_preroll (
+      sink, 0);
   GstSample *own = gst_sample_copy (shared);
 
   gst_sample_unref (shared);
@@ -307,7 +310,7 @@ consumer_pull (GstElement *consumer)
         sink, GST_SECOND);
 
     if (sample)
-      return take_from_appsink (g_steal_pointer (&sample));
+      return take_from_appsink (sink, g_steal_pointer (&sample));
     test_expect_no_message (consumer, GST_MESSAGE_ERROR);
     if (gst_app_sink_is_eos (sink))
       return NULL;

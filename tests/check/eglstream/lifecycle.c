@@ -245,6 +245,15 @@ GST_START_TEST (streams_of_old_caps_are_retired)
 }
 GST_END_TEST;
 
+static gint n_pushed;
+
+static GstBuffer *
+count_push (GstHarness *h, gpointer buffer)
+{
+  g_atomic_int_inc (&n_pushed);
+  return gst_buffer_ref (buffer);
+}
+
 GST_START_TEST (state_changes_flushes_and_properties_race_harmlessly)
 {
   g_autoptr (SocketPath) path = socket_path_new ();
@@ -269,9 +278,13 @@ GST_START_TEST (state_changes_flushes_and_properties_race_harmlessly)
       producer->h, "wait-for-connection", &no, 5000);
 
   for (guint i = 0; i < 60; i++) {
-    GstHarnessThread *pusher = gst_harness_stress_push_buffer_start_full (
-        producer->h, caps, &segment, buffer, 100);
+    gint pushed = g_atomic_int_get (&n_pushed);
+    GstHarnessThread *pusher =
+        gst_harness_stress_push_buffer_with_cb_start_full (
+            producer->h, caps, &segment, count_push, buffer, NULL, 100);
 
+    /* The pusher asserts that the sink takes its opening events. */
+    WAIT_UNTIL (g_atomic_int_get (&n_pushed) > pushed);
     g_usleep (500 * i);
     g_object_set (producer->sink, "wait-for-connection", TRUE, NULL);
     change_state_promptly (producer->sink, GST_STATE_PAUSED);

@@ -15,7 +15,7 @@
 #define MUST(call) fail_unless_equals_int (cu.call, CUDA_SUCCESS)
 
 #define CUDA_CAPS "capsfilter caps=\"video/x-raw(memory:CUDAMemory),format=%s\""
-#define NEEDS_STOCK "on:cuda cuda-memory element:cudaconvert"
+#define NEEDS_STOCK "on:cuda cuda-memory element:cudaupload"
 
 /* Stock CUDA memory has this flag while its pixels are on the host. */
 #define NEEDS_UPLOAD (GST_MEMORY_FLAG_LAST << 1)
@@ -341,7 +341,8 @@ GST_START_TEST (restarts_in_a_supplied_context_return_all_memory)
 GST_END_TEST;
 
 static const TestEntry tests[] = {
-  TEST_NEEDS (gray16convert_feeds_cudaconvert_without_the_host, NEEDS_STOCK),
+  TEST_NEEDS (gray16convert_feeds_cudaconvert_without_the_host,
+      NEEDS_STOCK " element:cudaconvert"),
   TEST_NEEDS (
       cuda_memory_goes_only_to_a_peer_that_names_it, "on:cuda cuda-memory"),
   TEST_NEEDS (cuda_memory_passes_through_our_elements_exactly, NEEDS_STOCK),
