@@ -18,8 +18,9 @@
 #define GRAY16_BLOCK 256
 #define GRAY16_HISTOGRAM_BINS (GRAY16_N_SAMPLES + GRAY16_BLOCK)
 
-/* Samples that a GPU work item counts. */
-#define GRAY16_SAMPLES_PER_ITEM 8
+/* Samples that a GPU work item counts. On an H200, 2 and 8 both make mode=auto
+ * about a tenth slower on noise. */
+#define GRAY16_SAMPLES_PER_ITEM 4
 
 /* The unit of percentiles (a millionth of a percent) and of the plateau. */
 #define GRAY16_WHOLE 100000000

@@ -176,7 +176,7 @@ half_chroma_piece (const Job *job, int x, int y, int n, int rows)
 static void
 p010_piece (const Job *job, int x, int y, int n, int rows)
 {
-  uint16_t entries[2][PIECE + 1][4];
+  uint16_t entries[2][PIECE + 1][4] = { 0 };
   uint16_t (*top)[4] = entries[0], (*bottom)[4] = entries[rows - 1];
   uint8_t *chroma = at (job, DST1, 2 * x, y / 2);
   uint32_t shift = job->params.shift;

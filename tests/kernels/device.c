@@ -35,7 +35,7 @@ upload (GstSurfaceDevice *device, const CasePlane *plane)
 static void
 run_on_device (GstSurfaceDevice *device, const Case *job, guint n_threads)
 {
-  GstSurfacePlane planes[SURFACE_MAX_KERNEL_PLANES];
+  GstSurfacePlane planes[SURFACE_MAX_KERNEL_PLANES] = { { NULL } };
   GstSurfaceLaunch launch = { .kernel = job->kernel,
     .n_uses = job->n_planes,
     .params = &job->params,

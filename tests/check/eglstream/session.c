@@ -3,6 +3,7 @@
 /* What crosses from eglstreamsink to eglstreamsrc, within one process. */
 
 #include "ends.h"
+#include "support/layouts.h"
 
 #include <gst/surface/gstsurfaceframe.h>
 
@@ -491,7 +492,20 @@ GST_START_TEST (caps_that_downstream_refuses_are_an_error_that_names_them)
 }
 GST_END_TEST;
 
+GST_START_TEST (random_layouts_give_exact_frames_or_errors)
+{
+  g_autoptr (SocketPath) path = socket_path_new ();
+  g_autofree gchar *chain = g_strdup_printf (
+      "eglstreamsink socket-path=%s sync=false async=false eglstreamsrc "
+      "socket-path=%s transport=%s reconnect=true",
+      path, path, test_transport ());
+
+  test_random_layouts (chain, formats, G_N_ELEMENTS (formats));
+}
+GST_END_TEST;
+
 static const TestEntry tests[] = {
+  TEST (random_layouts_give_exact_frames_or_errors),
   TEST (every_format_and_size_arrives_exact),
   TEST_NEEDS (colorimetry_arrives_and_leaves_the_pixels_alone, "on:cpu,cuda"),
   TEST_NEEDS (extra_caps_fields_arrive_if_they_are_single_values, "on:cpu"),

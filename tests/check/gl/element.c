@@ -3,6 +3,7 @@
 /* gltexturebridge: negotiation, errors and states. */
 
 #include "gltest.h"
+#include "support/layouts.h"
 
 #include <gst/surface/gstsurface.h>
 
@@ -373,7 +374,20 @@ GST_START_TEST (it_survives_state_changes_flushes_and_properties)
 }
 GST_END_TEST;
 
+GST_START_TEST (random_layouts_give_exact_frames_or_errors)
+{
+  static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_NV12,
+    GST_VIDEO_FORMAT_GRAY8, GST_VIDEO_FORMAT_GRAY16_LE, GST_VIDEO_FORMAT_RGBA };
+
+  test_random_layouts (
+      "gltexturebridge ! " GL_CAPS
+      " ! gltexturebridge pitch-align=%d ! capsfilter caps=video/x-raw",
+      formats, G_N_ELEMENTS (formats));
+}
+GST_END_TEST;
+
 static const TestEntry tests[] = {
+  TEST_GL (random_layouts_give_exact_frames_or_errors),
   TEST_GL_NEEDS (direction_decides_which_side_is_gl, "on:cpu"),
   TEST_GL (the_format_changes_only_if_it_must),
   TEST_GL_NEEDS (resizing_keeps_the_shape_of_the_picture, "on:cpu"),

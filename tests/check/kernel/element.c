@@ -3,6 +3,7 @@
 /* surfacekernel among other elements, and what it says of bad settings. */
 
 #include "common.h"
+#include "support/layouts.h"
 
 #include <glib/gstdio.h>
 #include <gst/surface/gstsurfaceframe.h>
@@ -397,7 +398,21 @@ GST_START_TEST (yuv_output_states_its_colorimetry)
 }
 GST_END_TEST;
 
+GST_START_TEST (random_layouts_give_exact_frames_or_errors)
+{
+  static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_NV12,
+    GST_VIDEO_FORMAT_NV24, GST_VIDEO_FORMAT_I420, GST_VIDEO_FORMAT_GRAY16_LE,
+    GST_VIDEO_FORMAT_RGBA };
+
+  test_random_layouts (
+      "surfacekernel pitch-align=%d source=\"void pixel (image in, image out, "
+      "int x, int y) { store (out, 0, load (in, 0, x, y)); }\"",
+      formats, G_N_ELEMENTS (formats));
+}
+GST_END_TEST;
+
 static const TestEntry tests[] = {
+  TEST_NEEDS (random_layouts_give_exact_frames_or_errors, "on:opencl,cuda"),
   TEST_NEEDS (a_compile_error_has_the_users_file_and_line, COMPILING),
   TEST_NEEDS (
       a_missing_or_wrong_function_is_an_error_with_its_signature, COMPILING),
