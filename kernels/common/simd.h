@@ -2,8 +2,8 @@
 
 /* The few vector operations that the kernels need, for the instruction set that
  * this file is being built for. Lanes are 16 bits, unless a name says 8.
- * simd_stream() stores past the caches: it needs an aligned address, and a full
- * fence before another thread may read it. */
+ * simd_stream() stores past the caches: it needs an aligned address, and
+ * simd_fence() before another thread may read it. */
 
 #pragma once
 
@@ -26,6 +26,14 @@
  * stops at every page. */
 #define simd_prefetch(p) \
   __builtin_prefetch ((const void *) ((uintptr_t) (p) + 4096), 0, 2)
+
+static inline void
+simd_fence (void)
+{
+#ifdef __x86_64__
+  _mm_sfence ();
+#endif
+}
 
 static inline Simd
 simd_swap_bytes (Simd a)

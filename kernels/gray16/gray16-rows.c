@@ -99,5 +99,10 @@ extent (Gray16Extent *result, const uint8_t *src, int n, Gray16Input input)
   }
 }
 
+static void
+fence (void)
+{
+}
+
 const Gray16Rows gray16_rows_scalar = { ramp8, ramp16, pack, look_up, store,
-  average, unpack, extent };
+  average, unpack, extent, fence };

@@ -35,6 +35,8 @@ typedef struct
   /* Widens extent->below_top and above_bottom by @n adjacent samples. */
   void (*extent) (
       Gray16Extent *extent, const uint8_t *src, int n, Gray16Input input);
+  /* Completes the stores that bypassed the caches. */
+  void (*fence) (void);
 } Gray16Rows;
 
 extern const Gray16Rows gray16_rows_scalar, gray16_rows_sse2, gray16_rows_avx2,

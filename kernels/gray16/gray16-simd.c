@@ -289,4 +289,4 @@ extent (Gray16Extent *result, const uint8_t *src, int n, Gray16Input input)
 }
 
 const Gray16Rows SIMD_NAME (gray16_rows) = { ramp8, ramp16, pack, look_up,
-  store, average, unpack, extent };
+  store, average, unpack, extent, simd_fence };

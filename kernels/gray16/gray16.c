@@ -6,7 +6,6 @@
 
 #include "kernels/gray16/gray16-rows.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 extern const unsigned char gray16_cuda_image[], gray16_opencl_source[];
@@ -117,7 +116,7 @@ convert_luma (const SurfaceSlice *slice, int size)
     find_levels (&job, at (&job, DST0, 0, y), size, (int) job.params.shift, 0,
         y, job.params.width);
   if (job.params.bypass_cache)
-    atomic_thread_fence (memory_order_seq_cst);
+    job.rows->fence ();
 }
 
 /* The piece of two rows that starts at @x, @y. @rows is 1 at the end of a frame

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Keeps the start-up of GLib and GStreamer out of LeakSanitizer's reports. */
+/* Keeps what GLib and GStreamer leak on purpose out of LeakSanitizer's reports.
+ */
 
 #include <dlfcn.h>
-#include <glib.h>
+#include <gst/gst.h>
 #include <sanitizer/lsan_interface.h>
 
 /* GLib's constructor allocates a table that it later abandons on purpose. It
@@ -38,4 +39,18 @@ g_option_context_parse (
   parsed = real (context, argc, argv, error);
   __lsan_enable ();
   return parsed;
+}
+
+/* GStreamer abandons its list of log functions at each change, as another
+ * thread may be reading it. */
+
+void (gst_debug_add_log_function) (
+    GstLogFunction func, gpointer data, GDestroyNotify notify)
+{
+  __typeof__ (gst_debug_add_log_function) *real = dlsym (
+      RTLD_NEXT, "gst_debug_add_log_function");
+
+  __lsan_disable ();
+  real (func, data, notify);
+  __lsan_enable ();
 }
