@@ -31,6 +31,17 @@ fits (GstVideoFormat format, GstCaps *const *planes, const GstVideoInfo *infos)
   return !planes[GST_PLANE_UV] || finfo->depth[0] == 8;
 }
 
+static gboolean
+is_compatible (GstVideoFormat format, GstVideoFormat wanted)
+{
+  const GstVideoFormatInfo *a = gst_video_format_get_info (format),
+                           *b = gst_video_format_get_info (wanted);
+
+  return wanted == GST_VIDEO_FORMAT_UNKNOWN ||
+      (a->w_sub[1] == b->w_sub[1] && a->h_sub[1] == b->h_sub[1] &&
+          a->depth[0] == b->depth[0]);
+}
+
 GstCaps *
 gst_plane_merge_find_caps (GstCaps *const *planes, GError **error)
 {
@@ -64,11 +75,15 @@ gst_plane_merge_find_caps (GstCaps *const *planes, GError **error)
     }
   }
 
-  for (guint i = 0; i < N_FORMATS; i++) {
-    if ((wanted == GST_VIDEO_FORMAT_UNKNOWN || wanted == formats[i]) &&
-        fits (formats[i], planes, infos))
+  /* The described format comes first, then others that arrange the same planes.
+   */
+  for (guint i = 0; i < 2 * N_FORMATS; i++) {
+    GstVideoFormat format = formats[i % N_FORMATS];
+
+    if ((format == wanted) == (i < N_FORMATS) &&
+        is_compatible (format, wanted) && fits (format, planes, infos))
       gst_caps_append (found,
-          gst_plane_caps_to_frame (planes[GST_PLANE_Y], described, formats[i]));
+          gst_plane_caps_to_frame (planes[GST_PLANE_Y], described, format));
   }
   if (!gst_caps_is_empty (found))
     return g_steal_pointer (&found);

@@ -35,6 +35,7 @@ typedef struct
   /* Widens extent->below_top and above_bottom by @n adjacent samples. */
   void (*extent) (
       Gray16Extent *extent, const uint8_t *src, int n, Gray16Input input);
+
   /* Completes the stores that bypassed the caches. */
   void (*fence) (void);
 } Gray16Rows;

@@ -44,6 +44,24 @@ GST_START_TEST (split_then_merge_returns_every_byte_and_the_description)
 }
 GST_END_TEST;
 
+GST_START_TEST (downstream_may_ask_for_the_planes_in_another_arrangement)
+{
+  g_autoptr (TestPicture) in = test_picture_new_random (
+      GST_VIDEO_FORMAT_NV21, 67, 41, 1);
+  g_autoptr (GstHarness) h = test_harness_new (
+      BY_UV " ! capsfilter caps=\"video/x-raw,format={Y444,I420}\"");
+  g_autoptr (TestPicture) out = test_harness_process (h, in, NULL);
+
+  fail_unless_equals_string (GST_VIDEO_INFO_NAME (&out->info), "I420");
+  for (guint c = 0; c < 3; c++) {
+    g_autoptr (TestPicture) actual = test_picture_extract (out, c);
+    g_autoptr (TestPicture) expected = test_picture_extract (in, c);
+
+    test_assert_pictures_equal (actual, expected);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (a_real_photo_comes_back_whole)
 {
   g_autofree gchar *path = test_sample_path ("chelsea_451x299.nv12");
@@ -253,6 +271,7 @@ GST_END_TEST;
 
 static const TestEntry tests[] = {
   TEST (split_then_merge_returns_every_byte_and_the_description),
+  TEST (downstream_may_ask_for_the_planes_in_another_arrangement),
   TEST_NEEDS (a_real_photo_comes_back_whole, "samples"),
   TEST (without_a_description_the_format_follows_the_sizes),
   TEST (chroma_that_is_not_linked_is_neutral),
