@@ -29,8 +29,9 @@ foreach example : examples
     priority: 1, is_parallel: false)
 endforeach
 
-# An interpreter cannot load plugins that were built with a sanitizer.
-if get_option('b_sanitize') == 'none' and import('fs').exists('/usr/bin/python3')
+# The system's PyGObject loads the system's GStreamer, and no sanitizer.
+if (get_option('b_sanitize') == 'none' and gst_dep.get_variable('prefix', default_value: '') == '/usr'
+    and import('fs').exists('/usr/bin/python3'))
   test('live-window', find_program('live-window.py'), suite: 'examples', env: test_env,
     depends: plugins, timeout: 300)
 endif

@@ -332,8 +332,7 @@ GST_START_TEST (restarts_in_a_supplied_context_return_all_memory)
     available = i == 5 ? get_free_memory (primary) : available;
   }
 
-  fail_unless_equals_uint64 (get_counters ().live_bytes, baseline);
-  fail_unless_equals_int (GST_OBJECT_REFCOUNT_VALUE (object), references);
+  expect_released (baseline, object, references);
   /* Other processes move this figure, so it counts only on a GPU of our own. */
   if (g_getenv ("SURFACE_TEST_EXHAUST"))
     fail_unless (get_free_memory (primary) >= available);

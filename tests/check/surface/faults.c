@@ -104,8 +104,7 @@ run_chain (const gchar *chain, guint n_frames, guint failing)
   failed = test_lazy_device_has_failed (device);
   fail_unless (failed ? faults > 0 : complete && !saw_error,
       "operation %u of '%s'", failing, chain);
-  fail_unless_equals_uint64 (get_counters ().live_bytes, baseline);
-  ASSERT_OBJECT_REFCOUNT (device, "device", 1);
+  expect_released (baseline, device, 1);
   return failed;
 }
 

@@ -99,3 +99,16 @@ get_counters (void)
   gst_surface_get_counters (&counters);
   return counters;
 }
+
+void
+expect_released (gsize live_bytes, gpointer object, guint references)
+{
+  for (guint waited = 0; waited < 10000 &&
+       (get_counters ().live_bytes != live_bytes ||
+           (guint) GST_OBJECT_REFCOUNT_VALUE (object) != references);
+       waited++)
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+
+  fail_unless_equals_uint64 (get_counters ().live_bytes, live_bytes);
+  fail_unless_equals_int (GST_OBJECT_REFCOUNT_VALUE (object), references);
+}

@@ -29,3 +29,8 @@ GstBufferPool *take_offered_pool (
 void limit_output_pool (GstHarness *h, guint max);
 
 GstSurfaceCounters get_counters (void);
+
+/* Asserts that surfaces come to take @live_bytes, and @object to have
+ * @references. A streaming thread may let go of its element a moment after the
+ * pipeline has stopped. */
+void expect_released (gsize live_bytes, gpointer object, guint references);

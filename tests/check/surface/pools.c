@@ -349,8 +349,7 @@ GST_START_TEST (restarts_return_all_memory_and_a_buffer_outlives_its_pipeline)
     assert_frame_is (out, i);
   }
 
-  fail_unless_equals_uint64 (get_counters ().live_bytes, baseline);
-  fail_unless_equals_int (GST_OBJECT_REFCOUNT_VALUE (device), references);
+  expect_released (baseline, device, references);
 }
 GST_END_TEST;
 

@@ -131,15 +131,16 @@ stress (const gchar *chain, TestPicture *picture)
 
 GST_START_TEST (elements_survive_flushes_state_and_property_changes)
 {
-  g_autoptr (GstSurfaceDevice) device G_GNUC_UNUSED = test_open_device ();
+  g_autoptr (GstSurfaceDevice) device = test_open_device ();
   g_autoptr (TestPicture) gray = frame_new (67, 41, 1);
   g_autoptr (TestPicture) yuv = test_picture_new_random (
       GST_VIDEO_FORMAT_NV12, 67, 41, 1);
   gsize baseline = get_counters ().live_bytes;
+  guint references = GST_OBJECT_REFCOUNT_VALUE (device);
 
   stress ("surfaceupload ! gray16convert name=c ! gray16unpack", gray);
   stress ("surfaceupload ! " SPLIT_AND_MERGE, yuv);
-  fail_unless_equals_uint64 (get_counters ().live_bytes, baseline);
+  expect_released (baseline, device, references);
 }
 GST_END_TEST;
 
