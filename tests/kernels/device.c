@@ -70,6 +70,8 @@ run_on_device (GstSurfaceDevice *device, const Case *job, guint n_threads)
   }
 }
 
+/* Results are read through a host map, where OpenCL output can be all zeros on
+ * NVIDIA alone. */
 GST_START_TEST (every_kernel_matches_the_scalar_reference)
 {
   g_autoptr (GstSurfaceDevice) device = test_open_device ();
