@@ -28,23 +28,13 @@ read_docs (void)
   return g_string_free (all, FALSE);
 }
 
-/* Adds the rows of the section's first table, as name -> default. */
 static void
-read_table (const gchar *docs, const gchar *section, GHashTable *rows)
+read_rows (const gchar *table, GHashTable *rows)
 {
-  g_autofree gchar *heading = g_strdup_printf ("\n## %s\n", section);
-  const gchar *start = strstr (docs, heading), *table;
   g_autoptr (GRegex) row = g_regex_new (
       "^\\| `([a-z-]+)` \\| `([^`]*)` \\|", 0, 0, NULL);
-  g_auto (GStrv) lines = NULL;
+  g_auto (GStrv) lines = g_strsplit (table, "\n", -1);
 
-  fail_unless (start != NULL, "the docs have no section for %s", section);
-  table = strstr (start, "\n| Property |");
-  if (!table ||
-      (strstr (start + 1, "\n## ") && strstr (start + 1, "\n## ") < table))
-    return;
-
-  lines = g_strsplit (table + 1, "\n", 100);
   for (guint i = 2; lines[i] && lines[i][0] == '|'; i++) {
     g_autoptr (GMatchInfo) match = NULL;
 
@@ -53,6 +43,26 @@ read_table (const gchar *docs, const gchar *section, GHashTable *rows)
     g_hash_table_insert (
         rows, g_match_info_fetch (match, 1), g_match_info_fetch (match, 2));
   }
+}
+
+/* Adds the properties of every section called @name, as name -> default. */
+static void
+read_table (const gchar *docs, const gchar *name, GHashTable *rows)
+{
+  g_autofree gchar *heading = g_strconcat (name, "\n", NULL);
+  g_auto (GStrv) sections = g_strsplit (docs, "\n## ", -1);
+  gboolean found = FALSE;
+
+  for (guint i = 0; sections[i]; i++) {
+    const gchar *table = strstr (sections[i], "\n| Property |");
+
+    if (!g_str_has_prefix (sections[i], heading))
+      continue;
+    found = TRUE;
+    if (table)
+      read_rows (table + 1, rows);
+  }
+  fail_unless (found, "the docs have no section for %s", name);
 }
 
 static gboolean
