@@ -158,24 +158,60 @@ g_atomic_ref_count_dec (gatomicrefcount *count)
   return last;
 }
 
-#define WRAP_UNREF(name, Type) \
-  void (name) (Type object)    \
-  {                            \
-    HAND_OVER (object);        \
-    TAKE_OVER (object);        \
-    REAL (name) (object);      \
-  }
+/* Drops a reference unless it is the last, so that the last holder is known. */
+__attribute__ ((no_sanitize_thread)) static gboolean
+drop_unless_last (gpointer object, gint *count)
+{
+  gint seen = __atomic_load_n (count, __ATOMIC_ACQUIRE);
 
-WRAP_UNREF (g_object_unref, gpointer)
-WRAP_UNREF (gst_mini_object_unref, GstMiniObject *)
-WRAP_UNREF (g_async_queue_unref, GAsyncQueue *)
+  HAND_OVER (object);
+  while (seen > 1) {
+    if (__atomic_compare_exchange_n (
+            count, &seen, seen - 1, FALSE, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+      return TRUE;
+  }
+  TAKE_OVER (object);
+  return FALSE;
+}
+
+void
+g_object_unref (gpointer object)
+{
+  if (!drop_unless_last (object, (gint *) &((GObject *) object)->ref_count))
+    REAL (g_object_unref) (object);
+}
+
+void
+gst_mini_object_unref (GstMiniObject *object)
+{
+  if (!drop_unless_last (object, &object->refcount))
+    REAL (gst_mini_object_unref) (object);
+}
+
+void
+g_async_queue_unref (GAsyncQueue *queue)
+{
+  HAND_OVER (queue);
+  TAKE_OVER (queue);
+  REAL (g_async_queue_unref) (queue);
+}
+
+static _Thread_local GDestroyNotify box_clear;
+
+static void
+take_over_and_clear (gpointer box)
+{
+  TAKE_OVER (box);
+  if (box_clear)
+    box_clear (box);
+}
 
 void
 g_atomic_rc_box_release_full (gpointer box, GDestroyNotify clear)
 {
   HAND_OVER (box);
-  TAKE_OVER (box);
-  REAL (g_atomic_rc_box_release_full) (box, clear);
+  box_clear = clear;
+  REAL (g_atomic_rc_box_release_full) (box, take_over_and_clear);
 }
 
 gpointer
