@@ -16,8 +16,6 @@ test_env.set('SURFACE_DOCS', meson.project_source_root() / 'docs')
 test_env.set('SURFACE_INSPECT',
   gst_dep.get_variable('toolsdir', default_value: '') / 'gst-inspect-1.0')
 
-
-
 subdir('check')
 subdir('kernels')
 subdir('examples')

@@ -3,6 +3,7 @@ have_cuda = nvcc.found()
 have_cuda_memory = false
 cuda_absence = get_option('cuda').disabled() ? 'disabled' : 'the CUDA toolkit was not found'
 cuda_architectures = []
+cuda_library_dirs = []
 
 # The toolkit's headers. Nothing links to the driver.
 cuda_dep = dependency('', required: false)
@@ -10,13 +11,19 @@ cuda_backend_deps = []
 cuda_backend_sources = files('gstsurfacecuda.c')
 
 if have_cuda
-  cuda_include_dir = import('fs').parent(import('fs').parent(nvcc.full_path())) / 'include'
-  cuda_dep = declare_dependency(
-    compile_args: cuda_include_dir == '/usr/include' ? [] : ['-isystem', cuda_include_dir])
-  # cudaTypedefs.h, like cuGetProcAddress, came with CUDA 11.3.
+  # nvcc may be a link or a wrapper, so its own path does not lead to the toolkit.
+  # It names no folder where the headers are the system's.
+  nvcc_plan = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: false).stderr()
+  cuda_args = []
+  if nvcc_plan.contains('#$ INCLUDES="-I')
+    cuda_include_dir = nvcc_plan.split('#$ INCLUDES="-I')[1].split('"')[0]
+    cuda_args += ['-isystem', cuda_include_dir]
+    cuda_library_dirs += import('fs').parent(cuda_include_dir) / 'lib'
+  endif
+  cuda_dep = declare_dependency(compile_args: cuda_args)
   have_cuda = cc.has_header('cudaTypedefs.h', dependencies: cuda_dep,
     required: get_option('cuda'))
-  cuda_absence = 'the CUDA toolkit is older than 11.3'
+  cuda_absence = nvcc.full_path() + ' has no cudaTypedefs.h, which came with CUDA 11.3'
 endif
 
 if have_cuda

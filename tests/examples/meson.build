@@ -7,8 +7,7 @@ examples = [
 ]
 
 if have_cuda and add_languages('cpp', native: false, required: false)
-  cuda_root = import('fs').parent(cuda_include_dir)
-  cudart_dep = cc.find_library('cudart_static', dirs: [cuda_root / 'lib64'], required: false)
+  cudart_dep = cc.find_library('cudart_static', dirs: cuda_library_dirs, required: false)
   pkg_config = find_program('pkg-config', required: false)
   if cudart_dep.found() and pkg_config.found()
     gst_cflags = run_command(pkg_config, '--cflags-only-I', 'gstreamer-app-1.0',
