@@ -43,6 +43,7 @@ typedef struct
   gboolean sent_eos;
   gboolean left; /* all that remains is to get the frames back */
   gboolean gone;
+  gboolean at_fault; /* the error is not the consumer's doing */
 } Producer;
 
 static gboolean
@@ -144,8 +145,11 @@ present (Producer *self, Stream *stream, guint slot, GError **error)
 
   gst_egl_stream_ledger_lend (&stream->ledger, slot, loan, self->transport);
   self->n_lent++;
-  if (!self->ops->present (stream->link, surface, &message.frame.place, error))
+  if (!self->ops->present (
+          stream->link, surface, &message.frame.place, error)) {
+    self->at_fault = self->ops->presents_alone;
     return FALSE;
+  }
 
   if (self->n_batched == 0)
     self->batch_deadline = g_get_monotonic_time () + self->ops->turn_time;
@@ -353,8 +357,15 @@ gst_egl_stream_producer_serve (
   gboolean ok = run (&self, &error);
 
   GST_INFO ("%p ends: %s", socket, ok ? "done" : error->message);
+  /* Before leaving, which would let a sink that is draining reach EOS. */
+  if (self.at_fault)
+    gst_egl_stream_hub_fail (hub, error);
   leave (&self);
-  if (!ok && !(error->domain == GST_LIBRARY_ERROR && has_hung_up (&self))) {
+
+  if (self.at_fault) {
+    gst_egl_stream_channel_refuse (socket, error);
+  } else if (!ok &&
+      !(error->domain == GST_LIBRARY_ERROR && has_hung_up (&self))) {
     gst_egl_stream_channel_refuse (socket, error);
     g_prefix_error (&error, "A consumer was dropped: ");
     gst_egl_stream_hub_warn (hub, error);

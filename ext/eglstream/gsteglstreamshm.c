@@ -190,6 +190,7 @@ shm_close (GstEglStreamLink *link)
 
 const GstEglStreamTransportOps gst_egl_stream_shm_ops = {
   .new_surface = shm_new_surface,
+  .presents_alone = TRUE,
   .open_producer = shm_open_producer,
   .connect = shm_connect,
   .present = shm_present,

@@ -44,6 +44,8 @@ typedef struct
 {
   GstSurfaceNewFunc new_surface;
   gboolean one_pitch;
+  /* present() does not involve the consumer, so a failure is the sink's own. */
+  gboolean presents_alone;
   /* If not 0, frames that queue up move faster when the ends take turns, each
    * with a batch. An end may then keep a FRAME or REQUEST back for this many
    * microseconds, while it still has work, and stays awake as long for the

@@ -4,7 +4,8 @@ check_support_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: [check_deps, sanitizer_dep],
   link_with: static_library('checksupport',
-    'support/harness.c', 'support/layouts.c', 'support/lazydevice.c', 'support/picture.c', 'support/runner.c',
+    'support/faults.c', 'support/faultydevice.c', 'support/frames.c', 'support/harness.c',
+    'support/layouts.c', 'support/lazydevice.c', 'support/picture.c', 'support/runner.c',
     dependencies: check_deps))
 
 # Each folder adds test programs, which run once for each backend.

@@ -3,10 +3,14 @@
 /* Starting, stopping and misconfiguring the two elements. */
 
 #include "ends.h"
+#include "support/faults.h"
+#include "support/faultydevice.h"
+#include "support/lazydevice.h"
 
 #include <gio/gunixsocketaddress.h>
 #include <glib/gstdio.h>
 #include <gst/surface/gstsurface.h>
+#include <gst/surface/gstsurfacebinding.h>
 
 static void
 expect_refusal (const gchar *element, const gchar *properties, const gchar *why)
@@ -316,7 +320,68 @@ GST_START_TEST (state_changes_flushes_and_properties_race_harmlessly)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_late_or_failing_device_gives_right_frames_or_an_error)
+{
+  /* The sink lends the first's frames as they are, and copies the second's. */
+  static const gchar *const links[] = { "", "! identity drop-allocation=true" };
+  g_autoptr (SocketPath) path = socket_path_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (links); i++) {
+    g_autofree gchar *chain = g_strdup_printf (
+        "gray16convert backend=auto mode=pack %s ! eglstreamsink "
+        "socket-path=%s sync=false async=false "
+        "eglstreamsrc socket-path=%s ! gray16unpack ! gray16convert "
+        "! " FULL_RANGE,
+        links[i], path, path);
+
+    test_chain_without_faults (chain);
+    test_chain_with_each_fault (chain);
+  }
+}
+GST_END_TEST;
+
+/* A consumer's error alone would leave the producer waiting for the next. */
+GST_START_TEST (a_frame_that_cannot_be_downloaded_is_the_sinks_error)
+{
+  g_autoptr (GstSurfaceDevice) lazy = test_lazy_device_new ();
+  gboolean reached = FALSE;
+  TestFault fault = TEST_FAULT_FATAL;
+
+  for (guint failing = 1; fault != TEST_FAULT_NOT_REACHED; failing++) {
+    g_autoptr (SocketPath) path = socket_path_new ();
+    g_autoptr (TestFaultyDevice) device = test_faulty_device_new (
+        lazy, failing);
+    g_autoptr (GstContext) context = gst_surface_device_context_new (
+        (GstSurfaceDevice *) device);
+    g_autoptr (TestPipeline) consumer = consumer_new (path, "");
+    g_autoptr (TestPipeline) producer = test_pipeline_new (
+        "videotestsrc num-buffers=1 ! video/x-raw,format=GRAY16_LE ! "
+        "gray16convert backend=auto "
+        "! eglstreamsink name=sink socket-path=%s sync=false",
+        path);
+    g_autoptr (GstMessage) end = NULL;
+
+    gst_element_set_context (producer, context);
+    gst_element_set_state (producer, GST_STATE_PLAYING);
+    end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (producer), PATIENCE,
+        GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+    fault = test_faulty_device_get_fault (device);
+    fail_unless (end &&
+            (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR) ==
+                (fault == TEST_FAULT_FATAL),
+        "operation %u", failing);
+    reached |= GST_MESSAGE_SRC (end) ==
+        GST_OBJECT (test_child (producer, "sink"));
+  }
+  fail_unless (reached);
+}
+GST_END_TEST;
+
 static const TestEntry tests[] = {
+  TEST_NEEDS (
+      a_late_or_failing_device_gives_right_frames_or_an_error, "on:cpu"),
+  TEST_NEEDS (a_frame_that_cannot_be_downloaded_is_the_sinks_error,
+      "on:cpu element:videotestsrc"),
   TEST_NEEDS (a_stale_socket_is_reused_and_nothing_else_is_touched, "on:cpu"),
   TEST_NEEDS (
       settings_that_cannot_work_are_errors_that_name_the_remedy, "on:cpu"),

@@ -3,6 +3,7 @@
 /* gltexturebridge: negotiation, errors and states. */
 
 #include "gltest.h"
+#include "support/faults.h"
 #include "support/layouts.h"
 
 #include <gst/surface/gstsurface.h>
@@ -386,7 +387,21 @@ GST_START_TEST (random_layouts_give_exact_frames_or_errors)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_late_or_failing_device_gives_right_frames_or_an_error)
+{
+  static const gchar chain[] =
+      "gray16convert backend=auto ! " FULL_RANGE
+      " ! video/x-raw,format=NV12 ! gltexturebridge ! " GL_CAPS
+      " ! gltexturebridge ! capsfilter caps=video/x-raw ! surfaceupload";
+
+  test_chain_without_faults (chain);
+  test_chain_with_each_fault (chain);
+}
+GST_END_TEST;
+
 static const TestEntry tests[] = {
+  TEST_GL_NEEDS (
+      a_late_or_failing_device_gives_right_frames_or_an_error, "on:cpu"),
   TEST_GL (random_layouts_give_exact_frames_or_errors),
   TEST_GL_NEEDS (direction_decides_which_side_is_gl, "on:cpu"),
   TEST_GL (the_format_changes_only_if_it_must),

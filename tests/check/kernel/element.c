@@ -3,6 +3,7 @@
 /* surfacekernel among other elements, and what it says of bad settings. */
 
 #include "common.h"
+#include "support/faults.h"
 #include "support/layouts.h"
 
 #include <glib/gstdio.h>
@@ -411,7 +412,16 @@ GST_START_TEST (random_layouts_give_exact_frames_or_errors)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_failing_device_gives_right_frames_or_an_error)
+{
+  test_chain_with_each_fault ("surfacekernel backend=auto source=\"" PIXEL
+                              "{ store(out, 0, floor(load(in, 0, x, y) / "
+                              "256)); }\" ! video/x-raw,format=NV12");
+}
+GST_END_TEST;
+
 static const TestEntry tests[] = {
+  TEST_NEEDS (a_failing_device_gives_right_frames_or_an_error, "on:opencl"),
   TEST_NEEDS (random_layouts_give_exact_frames_or_errors, "on:opencl,cuda"),
   TEST_NEEDS (a_compile_error_has_the_users_file_and_line, COMPILING),
   TEST_NEEDS (

@@ -2,8 +2,7 @@
 
 #include "lazydevice.h"
 
-#include <gst/surface/gstsurfacebinding.h>
-#include <gst/surface/gstsurfaceerror.h>
+#include <string.h>
 
 typedef struct
 {
@@ -36,22 +35,11 @@ struct _TestLazyDevice
   GMutex lock;
   GQueue commands[GST_SURFACE_N_QUEUES];
   guint64 done[GST_SURFACE_N_QUEUES];
-  gint failing, operations;
 };
 
 G_DEFINE_TYPE (TestLazyDevice, test_lazy_device, GST_TYPE_SURFACE_DEVICE);
 
 #define SELF(device) ((TestLazyDevice *) (device))
-
-static gboolean
-survives (GstSurfaceDevice *device, const gchar *what, GError **error)
-{
-  if (g_atomic_int_add (&SELF (device)->operations, 1) + 1 !=
-      SELF (device)->failing)
-    return TRUE;
-  return GST_SURFACE_FAIL (
-      error, RESOURCE, FAILED, TEST_LAZY_DEVICE_FAULT " in %s", what);
-}
 
 static SurfacePlane
 resolve (const GstSurfaceAddress *address)
@@ -100,9 +88,7 @@ run_until (TestLazyDevice *self, Event event)
 static gpointer
 lazy_alloc (GstSurfaceDevice *device, gsize size, GError **error)
 {
-  return survives (device, "an allocation", error) ?
-      memset (g_malloc (size), 0xa5, size) :
-      NULL;
+  return memset (g_malloc (size), 0xa5, size);
 }
 
 static void
@@ -116,19 +102,16 @@ lazy_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
     const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
     guint rows, GError **error)
 {
-  return survives (device, "a copy", error) &&
-      enqueue (device, queue,
-          &(Command){
-              COPY, { resolve (dst), resolve (src) }, row_bytes, rows });
+  return enqueue (device, queue,
+      &(Command){ COPY, { resolve (dst), resolve (src) }, row_bytes, rows });
 }
 
 static gboolean
 lazy_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
     gsize row_bytes, guint rows, guint16 pattern, GError **error)
 {
-  return survives (device, "a fill", error) &&
-      enqueue (device, GST_SURFACE_QUEUE_COMPUTE,
-          &(Command){ FILL, { resolve (dst) }, row_bytes, rows, pattern });
+  return enqueue (device, GST_SURFACE_QUEUE_COMPUTE,
+      &(Command){ FILL, { resolve (dst) }, row_bytes, rows, pattern });
 }
 
 static gboolean
@@ -137,9 +120,6 @@ lazy_launch (GstSurfaceDevice *device, const GstSurfaceDispatch *dispatch,
 {
   Command command = { LAUNCH, .rows = dispatch->grid[1],
     .func = dispatch->kernel->cpu };
-
-  if (!survives (device, "a launch", error))
-    return FALSE;
 
   for (guint i = 0; i < dispatch->n_planes; i++)
     command.planes[i] = resolve (&dispatch->planes[i]);
@@ -167,8 +147,7 @@ static gboolean
 lazy_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
     gpointer event, GError **error)
 {
-  return survives (device, "a wait", error) &&
-      enqueue (device, queue, &(Command){ WAIT, .event = *(Event *) event });
+  return enqueue (device, queue, &(Command){ WAIT, .event = *(Event *) event });
 }
 
 static gboolean
@@ -190,6 +169,27 @@ static void
 lazy_free_event (GstSurfaceDevice *device, gpointer event)
 {
   g_free (event);
+}
+
+/* The kernels need no loading. */
+
+static gpointer
+lazy_load_module (
+    GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
+{
+  return device;
+}
+
+static void
+lazy_free_module (GstSurfaceDevice *device, gpointer module)
+{
+}
+
+static gpointer
+lazy_get_function (GstSurfaceDevice *device, gpointer module, const gchar *name,
+    GError **error)
+{
+  return device;
 }
 
 /* Waits that nothing came after are still there. */
@@ -217,6 +217,9 @@ test_lazy_device_class_init (TestLazyDeviceClass *klass)
   device_class->wait_event = lazy_wait_event;
   device_class->event_is_done = lazy_event_is_done;
   device_class->free_event = lazy_free_event;
+  device_class->load_module = lazy_load_module;
+  device_class->free_module = lazy_free_module;
+  device_class->get_function = lazy_get_function;
 }
 
 static void
@@ -228,27 +231,8 @@ test_lazy_device_init (TestLazyDevice *self)
   self->parent.pitch_align = 32;
 }
 
-TestLazyDevice *
-test_lazy_device_new (guint failing)
+GstSurfaceDevice *
+test_lazy_device_new (void)
 {
-  TestLazyDevice *self = g_object_new (TEST_TYPE_LAZY_DEVICE, NULL);
-
-  self->failing = (gint) failing;
-  return gst_object_ref_sink (self);
-}
-
-gboolean
-test_lazy_device_has_failed (TestLazyDevice *self)
-{
-  return self->failing > 0 &&
-      g_atomic_int_get (&self->operations) >= self->failing;
-}
-
-void
-test_lazy_device_offer (TestLazyDevice *self, GstElement *bin)
-{
-  g_autoptr (GstContext) context = gst_surface_device_context_new (
-      &self->parent);
-
-  gst_element_set_context (bin, context);
+  return gst_object_ref_sink (g_object_new (TEST_TYPE_LAZY_DEVICE, NULL));
 }

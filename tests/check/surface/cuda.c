@@ -2,7 +2,7 @@
 
 /* Exchange with other CUDA code: stock elements, and applications. */
 
-#include "frames.h"
+#include "support/frames.h"
 #include "h264.h"
 
 #include "ext/cuda/gstsurfacecudadevice.h"

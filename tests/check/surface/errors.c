@@ -2,7 +2,7 @@
 
 /* Bad input and missing hardware. */
 
-#include "frames.h"
+#include "support/frames.h"
 
 #include <gst/surface/gstsurfacework.h>
 

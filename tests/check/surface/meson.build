@@ -1,9 +1,9 @@
 foreach name : ['errors', 'faults', 'pools', 'reference', 'stress', 'upload']
-  check_programs += executable('surface-' + name, name + '.c', 'frames.c',
+  check_programs += executable('surface-' + name, name + '.c',
     dependencies: check_support_dep)
 endforeach
 
 if have_cuda
-  check_programs += executable('surface-cuda', 'cuda.c', 'frames.c', 'h264.c',
+  check_programs += executable('surface-cuda', 'cuda.c', 'h264.c',
     dependencies: [check_support_dep, cuda_dep])
 endif

@@ -2,7 +2,7 @@
 
 /* Recycling, lifetimes, what moves when, and stock neighbours. */
 
-#include "frames.h"
+#include "support/frames.h"
 
 #include <gst/app/app.h>
 

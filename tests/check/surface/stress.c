@@ -3,7 +3,7 @@
 /* State changes, flushes and property changes at any moment, and seeded random
  * input, valid and not. */
 
-#include "frames.h"
+#include "support/frames.h"
 #include "support/layouts.h"
 
 #define STRESS_US (400 * G_TIME_SPAN_MILLISECOND)

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "support/harness.h"
+#include "harness.h"
 
 #include <gst/surface/gstsurface.h>
 

@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "faultydevice.h"
+
+#include <gst/surface/gstsurfaceerror.h>
+
+struct _TestFaultyDevice
+{
+  GstSurfaceDevice parent;
+
+  GstSurfaceDevice *real;
+  gint failing;
+  gint operations, fault; /* atomic */
+};
+
+G_DEFINE_TYPE (TestFaultyDevice, test_faulty_device, GST_TYPE_SURFACE_DEVICE);
+
+#define SELF(device) ((TestFaultyDevice *) (device))
+#define REAL(device) GST_SURFACE_DEVICE_GET_CLASS (SELF (device)->real)
+#define FORWARD(device, method, ...) \
+  REAL (device)->method (SELF (device)->real, __VA_ARGS__)
+
+static gboolean
+strikes (GstSurfaceDevice *device, TestFault fault)
+{
+  TestFaultyDevice *self = SELF (device);
+
+  if (g_atomic_int_add (&self->operations, 1) + 1 != self->failing)
+    return FALSE;
+
+  g_atomic_int_set (&self->fault, fault);
+  return TRUE;
+}
+
+static gboolean
+survives (GstSurfaceDevice *device, const gchar *what, GError **error)
+{
+  return !strikes (device, TEST_FAULT_FATAL) ||
+      GST_SURFACE_FAIL (error, RESOURCE, FAILED, TEST_FAULT " in %s", what);
+}
+
+static gboolean
+faulty_launch (GstSurfaceDevice *device, const GstSurfaceDispatch *dispatch,
+    GError **error)
+{
+  return survives (device, "a launch", error) &&
+      FORWARD (device, launch, dispatch, error);
+}
+
+static gpointer
+faulty_alloc (GstSurfaceDevice *device, gsize size, GError **error)
+{
+  return survives (device, "an allocation", error) ?
+      FORWARD (device, alloc, size, error) :
+      NULL;
+}
+
+static void
+faulty_free (GstSurfaceDevice *device, gpointer memory)
+{
+  FORWARD (device, free, memory);
+}
+
+static gboolean
+faulty_alloc_pinned (
+    GstSurfaceDevice *device, gsize size, GstSurfacePinned *pinned)
+{
+  return REAL (device)->alloc_pinned &&
+      !strikes (device, TEST_FAULT_HARMLESS) &&
+      FORWARD (device, alloc_pinned, size, pinned);
+}
+
+static void
+faulty_free_pinned (GstSurfaceDevice *device, const GstSurfacePinned *pinned)
+{
+  FORWARD (device, free_pinned, pinned);
+}
+
+static gboolean
+faulty_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
+    guint rows, GError **error)
+{
+  return survives (device, "a copy", error) &&
+      FORWARD (device, copy, queue, dst, src, row_bytes, rows, error);
+}
+
+static gboolean
+faulty_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
+    gsize row_bytes, guint rows, guint16 pattern, GError **error)
+{
+  return survives (device, "a fill", error) &&
+      FORWARD (device, fill, dst, row_bytes, rows, pattern, error);
+}
+
+static gboolean
+faulty_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    gpointer event, GError **error)
+{
+  return survives (device, "a wait", error) &&
+      FORWARD (device, enqueue_wait, queue, event, error);
+}
+
+/* Events fail only on a device that is lost, whose work has all stopped. */
+
+static gboolean
+faulty_record_event (GstSurfaceDevice *device, GstSurfaceQueue queue,
+    gpointer *event, GError **error)
+{
+  return FORWARD (device, record_event, queue, event, error);
+}
+
+static gboolean
+faulty_wait_event (GstSurfaceDevice *device, gpointer event, GError **error)
+{
+  return FORWARD (device, wait_event, event, error);
+}
+
+static gboolean
+faulty_event_is_done (GstSurfaceDevice *device, gpointer event)
+{
+  return FORWARD (device, event_is_done, event);
+}
+
+static void
+faulty_free_event (GstSurfaceDevice *device, gpointer event)
+{
+  FORWARD (device, free_event, event);
+}
+
+static gpointer
+faulty_load_module (
+    GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
+{
+  return survives (device, "loading a module", error) ?
+      FORWARD (device, load_module, code, error) :
+      NULL;
+}
+
+static void
+faulty_free_module (GstSurfaceDevice *device, gpointer module)
+{
+  FORWARD (device, free_module, module);
+}
+
+static gpointer
+faulty_get_function (GstSurfaceDevice *device, gpointer module,
+    const gchar *name, GError **error)
+{
+  return survives (device, "finding a function", error) ?
+      FORWARD (device, get_function, module, name, error) :
+      NULL;
+}
+
+static void
+faulty_free_function (GstSurfaceDevice *device, gpointer function)
+{
+  if (REAL (device)->free_function)
+    FORWARD (device, free_function, function);
+}
+
+static void
+test_faulty_device_finalize (GObject *object)
+{
+  gst_object_unref (SELF (object)->real);
+  G_OBJECT_CLASS (test_faulty_device_parent_class)->finalize (object);
+}
+
+static void
+test_faulty_device_class_init (TestFaultyDeviceClass *klass)
+{
+  GstSurfaceDeviceClass *device_class = &klass->parent_class;
+
+  G_OBJECT_CLASS (klass)->finalize = test_faulty_device_finalize;
+  device_class->launch = faulty_launch;
+  device_class->alloc = faulty_alloc;
+  device_class->free = faulty_free;
+  device_class->alloc_pinned = faulty_alloc_pinned;
+  device_class->free_pinned = faulty_free_pinned;
+  device_class->copy = faulty_copy;
+  device_class->fill = faulty_fill;
+  device_class->record_event = faulty_record_event;
+  device_class->enqueue_wait = faulty_enqueue_wait;
+  device_class->wait_event = faulty_wait_event;
+  device_class->event_is_done = faulty_event_is_done;
+  device_class->free_event = faulty_free_event;
+  device_class->load_module = faulty_load_module;
+  device_class->free_module = faulty_free_module;
+  device_class->get_function = faulty_get_function;
+  device_class->free_function = faulty_free_function;
+}
+
+static void
+test_faulty_device_init (TestFaultyDevice *self)
+{
+  /* Whatever is behind it: a device that says CUDA is taken for the CUDA
+   * backend's own type. */
+  self->parent.backend = GST_SURFACE_BACKEND_OPENCL;
+  self->parent.is_gpu = TRUE;
+}
+
+TestFaultyDevice *
+test_faulty_device_new (GstSurfaceDevice *real, guint failing)
+{
+  TestFaultyDevice *self = g_object_new (TEST_TYPE_FAULTY_DEVICE, NULL);
+
+  self->real = gst_object_ref (real);
+  self->failing = (gint) failing;
+  self->parent.description = g_strdup (real->description);
+  self->parent.pitch_align = real->pitch_align;
+  return gst_object_ref_sink (self);
+}
+
+TestFault
+test_faulty_device_get_fault (TestFaultyDevice *self)
+{
+  return g_atomic_int_get (&self->fault);
+}
