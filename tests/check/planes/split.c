@@ -346,8 +346,9 @@ compare_with_ffmpeg (const TestPicture *frame, const gchar *pixel_format)
     fail_unless (
         g_spawn_command_line_sync (command, NULL, NULL, &status, NULL) &&
         status == 0);
-    theirs = test_picture_new_from_file (
-        output, GST_VIDEO_FORMAT_GRAY8, ours->info.width, ours->info.height, 0);
+    theirs = test_picture_new_from_file (output,
+        GST_VIDEO_INFO_FORMAT (&ours->info), ours->info.width,
+        ours->info.height, 0);
     test_assert_pictures_equal (ours, theirs);
   }
   g_remove (input);
@@ -358,11 +359,15 @@ compare_with_ffmpeg (const TestPicture *frame, const gchar *pixel_format)
 GST_START_TEST (planes_equal_those_of_ffmpeg)
 {
   static const gchar *const names[] = { "nv12", "nv21", NULL, "nv24", "yuv420p",
-    "yuv444p" };
+    "yuv444p", "p010le" };
 
   for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
     g_autoptr (TestPicture) frame = test_picture_new_random (
         formats[i], 66, 50, i);
+
+    /* It clears P010's unused bits, which planesplit leaves as they are. */
+    for (gsize j = 0; frame->info.finfo->bits > 8 && j < frame->size; j += 2)
+      frame->planes[0][j] &= 0xc0;
 
     /* Its scaler does not read NV16. */
     if (names[i])
