@@ -13,9 +13,9 @@
  * |[
  * gst-launch-1.0 videotestsrc ! video/x-raw,format=GRAY16_LE ! gray16convert \
  *     ! gltexturebridge ! glimagesink
- * gst-launch-1.0 gltestsrc !
- * video/x-raw\(memory:GLMemory\),width=1280,height=720 \ ! gltexturebridge !
- * video/x-raw,width=640 ! fakesink
+ * gst-launch-1.0 gltestsrc \
+ *     ! 'video/x-raw(memory:GLMemory),width=1280,height=720' \
+ *     ! gltexturebridge ! video/x-raw,width=640 ! fakesink
  * ]|
  */
 

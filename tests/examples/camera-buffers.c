@@ -3,8 +3,8 @@
 /* A camera SDK's buffers, with their own pitch, go through gray16convert with
  * no copy of ours, and come back as NV24.
  *
- *   cc camera-buffers.c $(pkg-config --cflags --libs gstreamer-app-1.0
- * gstreamer-video-1.0)
+ *   cc camera-buffers.c \
+ *       $(pkg-config --cflags --libs gstreamer-app-1.0 gstreamer-video-1.0)
  */
 
 #include <gst/app/app.h>

@@ -3,8 +3,8 @@
 /* A CUDA program hands its own GRAY16 frames to gray16convert and gets NV24
  * back, in its own context and stream, with no copy and no wait on the host.
  *
- *   nvcc cuda-frames.cu $(pkg-config --cflags --libs gst-surface-1.0
- * gstreamer-app-1.0)
+ *   nvcc cuda-frames.cu \
+ *       $(pkg-config --cflags --libs gst-surface-1.0 gstreamer-app-1.0)
  */
 
 #include <cuda_runtime.h>
