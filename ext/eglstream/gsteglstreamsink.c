@@ -350,10 +350,9 @@ static GstStateChangeReturn
 gst_egl_stream_sink_change_state (
     GstElement *element, GstStateChange transition)
 {
-  static GstElementClass inner = { .change_state = change_state_with_device };
-
   return gst_surface_binding_change_state (
-      &GST_EGL_STREAM_SINK (element)->endpoint.binding, &inner, transition);
+      &GST_EGL_STREAM_SINK (element)->endpoint.binding,
+      change_state_with_device, transition);
 }
 
 static void

@@ -442,8 +442,8 @@ static GstStateChangeReturn
 gst_egl_stream_src_change_state (GstElement *element, GstStateChange transition)
 {
   return gst_surface_binding_change_state (
-      &GST_EGL_STREAM_SRC (element)->endpoint.binding, parent_class,
-      transition);
+      &GST_EGL_STREAM_SRC (element)->endpoint.binding,
+      GST_ELEMENT_CLASS (parent_class)->change_state, transition);
 }
 
 static void

@@ -522,8 +522,8 @@ gst_plane_merge_change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
     gst_surface_output_set_flushing (&self->output, TRUE);
 
-  ret = gst_surface_binding_change_state (
-      &self->binding, parent_class, transition);
+  ret = gst_surface_binding_change_state (&self->binding,
+      GST_ELEMENT_CLASS (parent_class)->change_state, transition);
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
     gst_element_foreach_sink_pad (element, reset_pad, NULL);

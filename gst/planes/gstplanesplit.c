@@ -519,8 +519,8 @@ gst_plane_split_change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
     set_flushing (self, TRUE);
 
-  ret = gst_surface_binding_change_state (
-      &self->binding, parent_class, transition);
+  ret = gst_surface_binding_change_state (&self->binding,
+      GST_ELEMENT_CLASS (parent_class)->change_state, transition);
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
     g_auto (Branches) branches = get_branches (self);

@@ -288,7 +288,7 @@ bind_device (GstSurfaceBinding *self)
 
 GstStateChangeReturn
 gst_surface_binding_change_state (GstSurfaceBinding *self,
-    GstElementClass *parent_class, GstStateChange transition)
+    GstSurfaceChangeStateFunc chain_up, GstStateChange transition)
 {
   gboolean named = snapshot (self).backend != GST_SURFACE_BACKEND_AUTO;
   /* Elements start from the sink upwards. A named backend opens a step early,
@@ -300,7 +300,7 @@ gst_surface_binding_change_state (GstSurfaceBinding *self,
   if (opens && !bind_device (self))
     return GST_STATE_CHANGE_FAILURE;
 
-  ret = parent_class->change_state (self->element, transition);
+  ret = chain_up (self->element, transition);
 
   if (GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_NULL ||
       (opens && ret == GST_STATE_CHANGE_FAILURE) ||

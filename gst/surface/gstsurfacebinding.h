@@ -71,10 +71,13 @@ gboolean gst_surface_binding_get_property (
 
 void gst_surface_binding_init (GstSurfaceBinding *binding, GstElement *element);
 
-/* The element's change_state: chains up to @parent_class, and has a device from
+typedef GstStateChangeReturn (*GstSurfaceChangeStateFunc) (
+    GstElement *element, GstStateChange transition);
+
+/* The element's change_state: calls @chain_up, and has a device from
  * before READY to PAUSED until after PAUSED to READY, or posts an error. */
 GstStateChangeReturn gst_surface_binding_change_state (
-    GstSurfaceBinding *binding, GstElementClass *parent_class,
+    GstSurfaceBinding *binding, GstSurfaceChangeStateFunc chain_up,
     GstStateChange transition);
 
 /* Answers a context query on any pad; FALSE for every other query. */

@@ -264,8 +264,8 @@ gst_surface_filter_change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
     gst_surface_output_set_flushing (&self->output, TRUE);
 
-  ret = gst_surface_binding_change_state (
-      &self->binding, parent_class, transition);
+  ret = gst_surface_binding_change_state (&self->binding,
+      GST_ELEMENT_CLASS (parent_class)->change_state, transition);
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
     gst_surface_input_clear (&self->input);
