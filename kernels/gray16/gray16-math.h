@@ -67,7 +67,7 @@ typedef struct
   uint32_t invalid_level;
   uint32_t shift; /* of 16-bit output codes within their words */
   int32_t width, height;
-  uint32_t bypass_cache; /* a hint, for 8-bit luma on the CPU */
+  uint32_t bypass_cache; /* a hint, for 8-bit planes on the CPU */
 } Gray16ConvertParams;
 
 typedef struct

@@ -31,10 +31,20 @@ ramp16 (uint8_t *dst, const uint8_t *src, int n,
 }
 
 static void
-pack (uint32_t *entries, const uint8_t *src, int n, Gray16Input input)
+tabulate (uint8_t *dst, const uint8_t *src, int n,
+    const Gray16ConvertParams *params, const uint16_t *table, int size,
+    int shift)
 {
-  for (int x = 0; x < n; x++)
-    entries[x] = gray16_pack (gray16_read (input, src + 2 * x));
+  for (int x = 0; x < n; x++) {
+    uint32_t sample = gray16_read (params->input, src + 2 * x);
+    uint32_t level = sample == params->input.invalid ? params->invalid_level :
+                                                       table[sample];
+
+    if (size == 1)
+      dst[x] = (uint8_t) level;
+    else
+      surface_write16 (dst + 2 * x, level << shift);
+  }
 }
 
 static void
@@ -59,6 +69,18 @@ store (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n)
     y[x] = (uint8_t) entries[x];
     if (u)
       put_chroma (u, v, x, entries[x] >> 8, entries[x] >> 16);
+  }
+}
+
+static void
+pack (uint8_t *y, uint8_t *u, uint8_t *v, const uint8_t *src, int n,
+    const Gray16ConvertParams *params)
+{
+  for (int x = 0; x < n; x++) {
+    uint32_t entry = gray16_pack (gray16_read (params->input, src + 2 * x));
+
+    y[x] = (uint8_t) entry;
+    put_chroma (u, v, x, entry >> 8, entry >> 16);
   }
 }
 
@@ -104,5 +126,5 @@ fence (void)
 {
 }
 
-const Gray16Rows gray16_rows_scalar = { ramp8, ramp16, pack, look_up, store,
-  average, unpack, extent, fence };
+const Gray16Rows gray16_rows_scalar = { ramp8, ramp16, tabulate, pack, look_up,
+  store, average, unpack, extent, fence };

@@ -14,8 +14,14 @@ typedef struct
       const Gray16ConvertParams *params);
   void (*ramp16) (uint8_t *dst, const uint8_t *src, int n,
       const Gray16ConvertParams *params, int shift);
-  void (*pack) (
-      uint32_t *entries, const uint8_t *src, int n, Gray16Input input);
+  /* Samples through @table to levels of @size bytes. */
+  void (*tabulate) (uint8_t *dst, const uint8_t *src, int n,
+      const Gray16ConvertParams *params, const uint16_t *table, int size,
+      int shift);
+
+  /* Samples to planes, as bytes. Chroma is interleaved at @u if @v is NULL. */
+  void (*pack) (uint8_t *y, uint8_t *u, uint8_t *v, const uint8_t *src, int n,
+      const Gray16ConvertParams *params);
 
   /* 16-bit levels to 4-byte palette entries. */
   void (*look_up) (

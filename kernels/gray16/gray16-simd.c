@@ -7,6 +7,24 @@
 
 #define INLINE static inline __attribute__ ((always_inline))
 
+INLINE Simd
+decode (const uint8_t *src, Gray16Input input)
+{
+  Simd word = simd_load (src);
+
+  return simd_xor (
+      input.swap ? simd_swap_bytes (word) : word, simd_splat (input.flip));
+}
+
+INLINE void
+put (uint8_t *dst, Simd a, bool streams)
+{
+  if (streams)
+    simd_stream (dst, a);
+  else
+    simd_store (dst, a);
+}
+
 typedef struct
 {
   Simd flip, low, high, scale_low, scale_high, bias_high, carry_above, invalid,
@@ -67,10 +85,8 @@ ramp_body (uint8_t *dst, const uint8_t *src, int n,
          b = ramp_load (&ramp, src + 2 * x + SIMD_BYTES, input, plain);
 
     simd_prefetch (src + 2 * x);
-    if (streams) {
-      simd_stream (dst + x, simd_narrow (a, b));
-    } else if (size == 1) {
-      simd_store (dst + x, simd_narrow (a, b));
+    if (size == 1) {
+      put (dst + x, simd_narrow (a, b), streams);
     } else {
       simd_store (dst + 2 * x, simd_shift_left (a, shift));
       simd_store (dst + 2 * x + SIMD_BYTES, simd_shift_left (b, shift));
@@ -107,21 +123,91 @@ ramp16 (uint8_t *dst, const uint8_t *src, int n,
   gray16_rows_scalar.ramp16 (dst + 2 * x, src + 2 * x, n - x, params, shift);
 }
 
+/* Samples that tabulate() takes through each of its three steps at a time: a
+ * vector load from bytes that were just stored in smaller parts would stall. */
+#define TABLE_PIECE 256
+
 static void
-pack (uint32_t *entries, const uint8_t *src, int n, Gray16Input input)
+tabulate (uint8_t *dst, const uint8_t *src, int n,
+    const Gray16ConvertParams *params, const uint16_t *table, int size,
+    int shift)
 {
+  const Gray16Input input = params->input;
+  const Simd invalid = simd_splat (input.invalid),
+             invalid_level = simd_splat (params->invalid_level);
+  const bool streams = size == 1 && params->bypass_cache &&
+      (uintptr_t) dst % SIMD_BYTES == 0;
+  uint16_t samples[TABLE_PIECE], levels[TABLE_PIECE];
+  int x, count;
+
+  for (x = 0; (count = SURFACE_MIN (n - x, TABLE_PIECE) & -SIMD_BYTES) > 0;
+       x += count) {
+    for (int i = 0; i < count; i += SIMD_LANES) {
+      simd_prefetch (src + 2 * (x + i));
+      simd_store (samples + i, decode (src + 2 * (x + i), input));
+    }
+
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i += 4) {
+      uint64_t four;
+
+      memcpy (&four, samples + i, 8);
+      four = table[four & 0xffff] |
+          (uint32_t) table[(uint32_t) four >> 16] << 16 |
+          (uint64_t) table[four >> 32 & 0xffff] << 32 |
+          (uint64_t) table[four >> 48] << 48;
+      memcpy (levels + i, &four, 8);
+    }
+
+    for (int i = 0; i < count; i += SIMD_BYTES) {
+      Simd a = simd_load (levels + i), b = simd_load (levels + i + SIMD_LANES);
+
+      if (input.invalid != GRAY16_NO_SAMPLE) {
+        a = simd_select (
+            simd_equal (simd_load (samples + i), invalid), invalid_level, a);
+        b = simd_select (
+            simd_equal (simd_load (samples + i + SIMD_LANES), invalid),
+            invalid_level, b);
+      }
+      if (size == 1) {
+        put (dst + x + i, simd_narrow (a, b), streams);
+      } else {
+        simd_store (dst + 2 * (x + i), simd_shift_left (a, shift));
+        simd_store (dst + 2 * (x + i) + SIMD_BYTES, simd_shift_left (b, shift));
+      }
+    }
+  }
+  gray16_rows_scalar.tabulate (
+      dst + size * x, src + 2 * x, n - x, params, table, size, shift);
+}
+
+static void
+pack (uint8_t *y, uint8_t *u, uint8_t *v, const uint8_t *src, int n,
+    const Gray16ConvertParams *params)
+{
+  const Gray16Input input = params->input;
+  const Simd low = simd_splat (0xff), neutral_v = simd_splat (0x8000);
+  const bool streams = params->bypass_cache &&
+      ((uintptr_t) y | (uintptr_t) u | (uintptr_t) v) % SIMD_BYTES == 0;
   int x;
 
-  for (x = 0; x + SIMD_LANES <= n; x += SIMD_LANES) {
-    Simd word = simd_load (src + 2 * x);
-    Simd yu = simd_xor (input.swap ? word : simd_swap_bytes (word),
-        simd_splat (input.flip >> 8));
+  for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
+    Simd a = decode (src + 2 * x, input),
+         b = decode (src + 2 * x + SIMD_BYTES, input);
 
-    simd_store (entries + x, simd_zip_first (yu, simd_splat (128)));
-    simd_store (
-        entries + x + SIMD_LANES / 2, simd_zip_second (yu, simd_splat (128)));
+    simd_prefetch (src + 2 * x);
+    put (y + x, simd_odd8 (a, b), streams);
+    if (v) {
+      put (u + x, simd_even8 (a, b), streams);
+      put (v + x, simd_splat (0x8080), streams);
+    } else {
+      put (u + 2 * x, simd_or (simd_and (a, low), neutral_v), streams);
+      put (u + 2 * x + SIMD_BYTES, simd_or (simd_and (b, low), neutral_v),
+          streams);
+    }
   }
-  gray16_rows_scalar.pack (entries + x, src + 2 * x, n - x, input);
+  gray16_rows_scalar.pack (
+      y + x, u + (v ? x : 2 * x), v ? v + x : NULL, src + 2 * x, n - x, params);
 }
 
 /* Bound by memory operations, so levels come four to a load and entries go two
@@ -265,9 +351,7 @@ extent (Gray16Extent *result, const uint8_t *src, int n, Gray16Input input)
   int x;
 
   for (x = 0; x + SIMD_LANES <= n; x += SIMD_LANES) {
-    Simd word = simd_load (src + 2 * x);
-    Simd sample = simd_xor (
-        input.swap ? simd_swap_bytes (word) : word, simd_splat (input.flip));
+    Simd sample = decode (src + 2 * x, input);
     Simd invalid = simd_and (
         simd_equal (sample, simd_splat (input.invalid)), has_invalid);
 
@@ -288,5 +372,5 @@ extent (Gray16Extent *result, const uint8_t *src, int n, Gray16Input input)
   gray16_rows_scalar.extent (result, src + 2 * x, n - x, input);
 }
 
-const Gray16Rows SIMD_NAME (gray16_rows) = { ramp8, ramp16, pack, look_up,
-  store, average, unpack, extent, simd_fence };
+const Gray16Rows SIMD_NAME (gray16_rows) = { ramp8, ramp16, tabulate, pack,
+  look_up, store, average, unpack, extent, simd_fence };

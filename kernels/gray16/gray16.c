@@ -72,16 +72,7 @@ find_levels (
     return;
   }
 
-  for (int i = 0; i < n; i++) {
-    uint32_t sample = gray16_read (params.input, src + 2 * i);
-    uint32_t level = sample == params.input.invalid ? params.invalid_level :
-                                                      table[sample];
-
-    if (size == 1)
-      dst[i] = (uint8_t) level;
-    else
-      surface_write16 (dst + 2 * i, level << shift);
-  }
+  job->rows->tabulate (dst, src, n, &params, table, size, shift);
 }
 
 /* Palette entries of @size bytes for a piece of a row. */
@@ -90,11 +81,6 @@ find_entries (const Job *job, void *entries, int size, int x, int y, int n)
 {
   const uint8_t *palette = job->planes[PALETTE].data;
   uint8_t levels[2 * PIECE];
-
-  if (job->params.source == GRAY16_FROM_BYTES) {
-    job->rows->pack (entries, at (job, SRC, 2 * x, y), n, job->params.input);
-    return;
-  }
 
   find_levels (job, levels, 2, 0, x, y, n);
   if (size == 4) {
@@ -233,9 +219,28 @@ to_rgba (const SurfaceSlice *slice)
 }
 
 static void
+pack (const SurfaceSlice *slice)
+{
+  const Job job = job_init (slice);
+
+  for (int y = 2 * slice->first;
+       y < SURFACE_MIN (2 * slice->end, job.params.height); y++)
+    job.rows->pack (at (&job, DST0, 0, y), at (&job, DST1, 0, y),
+        job.planes[DST2].data ? at (&job, DST2, 0, y) : NULL,
+        at (&job, SRC, 0, y), job.params.width, &job.params);
+  if (job.params.bypass_cache)
+    job.rows->fence ();
+}
+
+static void
 to_full_chroma (const SurfaceSlice *slice)
 {
-  for_each_piece (slice, full_chroma_piece);
+  const Gray16ConvertParams *params = slice->params;
+
+  if (params->source == GRAY16_FROM_BYTES)
+    pack (slice);
+  else
+    for_each_piece (slice, full_chroma_piece);
 }
 
 static void

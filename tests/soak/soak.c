@@ -19,8 +19,9 @@
 #define IN_FLIGHT 4
 #define EXIT_SKIPPED 77
 
-/* GL and CUDA take turns on a GPU, so the pipelines with GL in them are held to
- * a fast display's rate, as they would otherwise starve the rest. */
+/* GL and CUDA take turns on a GPU, so in a mixed run the pipelines with GL in
+ * them are held to a fast display's rate, as they would otherwise starve the
+ * rest. */
 #define GL_FRAME_US (G_USEC_PER_SEC / 120)
 
 /* Allocator noise. A leak of 20 bytes a frame would pass it in a million. */
@@ -44,7 +45,7 @@
 typedef struct
 {
   guint number;
-  gboolean eglstream, gl;
+  gboolean eglstream, gl, paced;
   GstElement *pipeline;
   GThread *thread;
   guint frames;
@@ -121,7 +122,7 @@ drive (gpointer data)
     }
     send_frame (lane, GST_APP_SRC (src), IN_FLIGHT + lane->frames++);
     g_atomic_int_inc (&total);
-    if (lane->gl)
+    if (lane->paced)
       g_usleep (GL_FRAME_US);
   }
   return NULL;
@@ -204,11 +205,15 @@ int
 main (int argc, char **argv)
 {
   gint n_frames = 1000000, seconds = 3600;
+  gboolean mixed = FALSE;
   const GOptionEntry entries[] = {
     { "frames", 0, 0, G_OPTION_ARG_INT, &n_frames, "Frames in all (1000000)",
         "N" },
     { "seconds", 0, 0, G_OPTION_ARG_INT, &seconds,
         "Give up after this long (3600)", "N" },
+    { "mixed", 0, 0, G_OPTION_ARG_NONE, &mixed,
+        "Only half of the pipelines use EGLStream, and half of those GL",
+        NULL },
     { NULL },
   };
   g_autoptr (GOptionContext) options = g_option_context_new (NULL);
@@ -238,7 +243,12 @@ main (int argc, char **argv)
   folder = g_dir_make_tmp ("soak-XXXXXX", NULL);
   deadline = start + seconds * G_TIME_SPAN_SECOND;
   for (guint i = 0; i < N_PIPELINES; i++) {
-    lanes[i] = (Lane){ .number = i, .eglstream = i % 2 == 0, .gl = i % 4 == 0 };
+    lanes[i] = (Lane){
+      .number = i,
+      .eglstream = !mixed || i % 2 == 0,
+      .gl = !mixed || i % 4 == 0,
+      .paced = mixed && i % 4 == 0,
+    };
     lane_start (&lanes[i], folder);
   }
 
