@@ -24,8 +24,10 @@
 
 /* Asks for what a streaming loop will reach soon: the hardware's prefetcher
  * stops at every page. */
-#define simd_prefetch(p) \
-  __builtin_prefetch ((const void *) ((uintptr_t) (p) + 4096), 0, 2)
+#define SIMD_PREFETCH_BYTES 4096
+#define simd_prefetch(p) simd_prefetch_at (p, SIMD_PREFETCH_BYTES)
+#define simd_prefetch_at(p, bytes) \
+  __builtin_prefetch ((const void *) ((uintptr_t) (p) + (bytes)), 0, 2)
 
 static inline void
 simd_fence (void)

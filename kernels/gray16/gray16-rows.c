@@ -15,11 +15,14 @@ read_level (const uint8_t *src, const Gray16ConvertParams *params)
 }
 
 static void
-ramp8 (
-    uint8_t *dst, const uint8_t *src, int n, const Gray16ConvertParams *params)
+ramp8 (SurfacePlane dst, SurfacePlane src, int n, int rows,
+    const Gray16ConvertParams *params)
 {
-  for (int x = 0; x < n; x++)
-    dst[x] = (uint8_t) read_level (src + 2 * x, params);
+  for (int y = 0; y < rows; y++) {
+    for (int x = 0; x < n; x++)
+      surface_plane_row (&dst, y)[x] = (uint8_t) read_level (
+          surface_plane_row (&src, y) + 2 * x, params);
+  }
 }
 
 static void
@@ -63,7 +66,8 @@ put_chroma (uint8_t *u, uint8_t *v, int x, uint32_t u_value, uint32_t v_value)
 }
 
 static void
-store (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n)
+store (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n,
+    bool bypass_cache)
 {
   for (int x = 0; x < n; x++) {
     y[x] = (uint8_t) entries[x];

@@ -7,10 +7,15 @@
 
 #include "kernels/gray16/gray16.h"
 
+/* The main job works in this many distant rows at once. One core waits for
+ * memory less when it reads in several places: a sixth less time at 4K on an
+ * EPYC, where more bands gain nothing. */
+#define GRAY16_BANDS 4
+
 typedef struct
 {
   /* Samples through params->ramp to levels, of one byte or two. */
-  void (*ramp8) (uint8_t *dst, const uint8_t *src, int n,
+  void (*ramp8) (SurfacePlane dst, SurfacePlane src, int n, int rows,
       const Gray16ConvertParams *params);
   void (*ramp16) (uint8_t *dst, const uint8_t *src, int n,
       const Gray16ConvertParams *params, int shift);
@@ -29,8 +34,8 @@ typedef struct
 
   /* Palette entries to planes. Chroma is left out if @u is NULL, and is
    * interleaved at @u if @v is. */
-  void (*store) (
-      uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n);
+  void (*store) (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries,
+      int n, bool bypass_cache);
   /* @n chroma samples, from twice as many entries in each of two rows. */
   void (*average) (uint8_t *u, uint8_t *v, const uint32_t *top,
       const uint32_t *bottom, int n);

@@ -16,6 +16,12 @@ decode (const uint8_t *src, Gray16Input input)
       input.swap ? simd_swap_bytes (word) : word, simd_splat (input.flip));
 }
 
+static bool
+are_aligned (const uint8_t *y, const uint8_t *u, const uint8_t *v)
+{
+  return ((uintptr_t) y | (uintptr_t) u | (uintptr_t) v) % SIMD_BYTES == 0;
+}
+
 INLINE void
 put (uint8_t *dst, Simd a, bool streams)
 {
@@ -70,29 +76,11 @@ ramp_load (const Ramp *ramp, const uint8_t *src, Gray16Input input, bool plain)
       simd_equal (sample, ramp->invalid), ramp->invalid_level, level);
 }
 
-INLINE int
-ramp_body (uint8_t *dst, const uint8_t *src, int n,
-    const Gray16ConvertParams *params, int size, int shift, bool plain)
+INLINE Simd
+ramp_load8 (const Ramp *ramp, const uint8_t *src, Gray16Input input, bool plain)
 {
-  const Ramp ramp = ramp_init (params);
-  const Gray16Input input = params->input;
-  const bool streams = size == 1 && params->bypass_cache &&
-      (uintptr_t) dst % SIMD_BYTES == 0;
-  int x;
-
-  for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
-    Simd a = ramp_load (&ramp, src + 2 * x, input, plain),
-         b = ramp_load (&ramp, src + 2 * x + SIMD_BYTES, input, plain);
-
-    simd_prefetch (src + 2 * x);
-    if (size == 1) {
-      put (dst + x, simd_narrow (a, b), streams);
-    } else {
-      simd_store (dst + 2 * x, simd_shift_left (a, shift));
-      simd_store (dst + 2 * x + SIMD_BYTES, simd_shift_left (b, shift));
-    }
-  }
-  return x;
+  return simd_narrow (ramp_load (ramp, src, input, plain),
+      ramp_load (ramp, src + SIMD_BYTES, input, plain));
 }
 
 static bool
@@ -101,15 +89,75 @@ is_plain (Gray16Input input)
   return !input.swap && !input.flip && input.invalid == GRAY16_NO_SAMPLE;
 }
 
-static void
-ramp8 (
-    uint8_t *dst, const uint8_t *src, int n, const Gray16ConvertParams *params)
-{
-  int x = is_plain (params->input) ?
-      ramp_body (dst, src, n, params, 1, 0, true) :
-      ramp_body (dst, src, n, params, 1, 0, false);
+/* Pixels that one band gets before the next: a cache line of output. */
+#define TURN 64
 
-  gray16_rows_scalar.ramp8 (dst + x, src + 2 * x, n - x, params);
+/* Bytes. All bands together are as far ahead as simd_prefetch(). */
+#define BAND_AHEAD (SIMD_PREFETCH_BYTES / GRAY16_BANDS)
+
+INLINE int
+ramp8_body (SurfacePlane dst, SurfacePlane src, int n, int rows,
+    const Gray16ConvertParams *params, bool plain, bool streams)
+{
+  const Ramp ramp = ramp_init (params);
+  const Gray16Input input = params->input;
+  int x;
+
+  for (x = 0; x + TURN <= n; x += TURN) {
+    for (int y = 0; y < rows; y++) {
+#pragma GCC unroll 4
+      for (int i = 0; i < TURN; i += SIMD_BYTES) {
+        const uint8_t *p = surface_plane_row (&src, y) + 2 * (x + i);
+
+        simd_prefetch_at (p, BAND_AHEAD);
+        put (surface_plane_row (&dst, y) + x + i,
+            ramp_load8 (&ramp, p, input, plain), streams);
+      }
+    }
+  }
+  for (; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
+    for (int y = 0; y < rows; y++) {
+      const uint8_t *p = surface_plane_row (&src, y) + 2 * x;
+
+      simd_store (
+          surface_plane_row (&dst, y) + x, ramp_load8 (&ramp, p, input, plain));
+    }
+  }
+  return x;
+}
+
+static void
+ramp8 (SurfacePlane dst, SurfacePlane src, int n, int rows,
+    const Gray16ConvertParams *params)
+{
+  bool streams = params->bypass_cache &&
+      ((uintptr_t) dst.data | (uintptr_t) dst.pitch) % SIMD_BYTES == 0;
+  int x = is_plain (params->input) ?
+      ramp8_body (dst, src, n, rows, params, true, streams) :
+      ramp8_body (dst, src, n, rows, params, false, streams);
+
+  dst.data += x;
+  src.data += 2 * x;
+  gray16_rows_scalar.ramp8 (dst, src, n - x, rows, params);
+}
+
+INLINE int
+ramp16_body (uint8_t *dst, const uint8_t *src, int n,
+    const Gray16ConvertParams *params, int shift, bool plain)
+{
+  const Ramp ramp = ramp_init (params);
+  const Gray16Input input = params->input;
+  int x;
+
+  for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
+    Simd a = ramp_load (&ramp, src + 2 * x, input, plain),
+         b = ramp_load (&ramp, src + 2 * x + SIMD_BYTES, input, plain);
+
+    simd_prefetch (src + 2 * x);
+    simd_store (dst + 2 * x, simd_shift_left (a, shift));
+    simd_store (dst + 2 * x + SIMD_BYTES, simd_shift_left (b, shift));
+  }
+  return x;
 }
 
 static void
@@ -117,8 +165,8 @@ ramp16 (uint8_t *dst, const uint8_t *src, int n,
     const Gray16ConvertParams *params, int shift)
 {
   int x = is_plain (params->input) ?
-      ramp_body (dst, src, n, params, 2, shift, true) :
-      ramp_body (dst, src, n, params, 2, shift, false);
+      ramp16_body (dst, src, n, params, shift, true) :
+      ramp16_body (dst, src, n, params, shift, false);
 
   gray16_rows_scalar.ramp16 (dst + 2 * x, src + 2 * x, n - x, params, shift);
 }
@@ -187,8 +235,7 @@ pack (uint8_t *y, uint8_t *u, uint8_t *v, const uint8_t *src, int n,
 {
   const Gray16Input input = params->input;
   const Simd low = simd_splat (0xff), neutral_v = simd_splat (0x8000);
-  const bool streams = params->bypass_cache &&
-      ((uintptr_t) y | (uintptr_t) u | (uintptr_t) v) % SIMD_BYTES == 0;
+  const bool streams = params->bypass_cache && are_aligned (y, u, v);
   int x;
 
   for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
@@ -250,22 +297,26 @@ load_entries (const uint32_t *entries)
 
 /* Stores U from the high bytes of .yu, and V from the low bytes of .v. */
 INLINE void
-store_chroma (uint8_t *u, uint8_t *v, int x, Entries a, Entries b)
+store_chroma (uint8_t *u, uint8_t *v, int x, Entries a, Entries b, bool streams)
 {
   if (v) {
-    simd_store (u + x, simd_odd8 (a.yu, b.yu));
-    simd_store (v + x, simd_even8 (a.v, b.v));
+    put (u + x, simd_odd8 (a.yu, b.yu), streams);
+    put (v + x, simd_even8 (a.v, b.v), streams);
   } else {
-    simd_store (u + 2 * x,
-        simd_or (simd_shift_right (a.yu, 8), simd_shift_left (a.v, 8)));
-    simd_store (u + 2 * x + SIMD_BYTES,
-        simd_or (simd_shift_right (b.yu, 8), simd_shift_left (b.v, 8)));
+    put (u + 2 * x,
+        simd_or (simd_shift_right (a.yu, 8), simd_shift_left (a.v, 8)),
+        streams);
+    put (u + 2 * x + SIMD_BYTES,
+        simd_or (simd_shift_right (b.yu, 8), simd_shift_left (b.v, 8)),
+        streams);
   }
 }
 
 static void
-store (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n)
+store (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n,
+    bool bypass_cache)
 {
+  const bool streams = bypass_cache && are_aligned (y, u, v);
   int x;
 
   for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES) {
@@ -273,16 +324,19 @@ store (uint8_t *y, uint8_t *u, uint8_t *v, const uint32_t *entries, int n)
             b = load_entries (entries + x + SIMD_LANES);
 
     /* These lines arrive while the next entries are looked up. */
-    simd_prefetch (y + x);
-    simd_store (y + x, simd_even8 (a.yu, b.yu));
-    if (u) {
+    if (!streams)
+      simd_prefetch (y + x);
+    if (!streams && u) {
       simd_prefetch (v ? u + x : u + 2 * x);
       simd_prefetch (v ? v + x : u + 2 * x);
-      store_chroma (u, v, x, a, b);
     }
+
+    put (y + x, simd_even8 (a.yu, b.yu), streams);
+    if (u)
+      store_chroma (u, v, x, a, b, streams);
   }
   gray16_rows_scalar.store (y + x, u ? u + (v ? x : 2 * x) : NULL,
-      v ? v + x : NULL, entries + x, n - x);
+      v ? v + x : NULL, entries + x, n - x, false);
 }
 
 INLINE Simd
@@ -318,8 +372,8 @@ average (
 
   for (x = 0; x + SIMD_BYTES <= n; x += SIMD_BYTES)
     store_chroma (u, v, x, average_entries (top + 2 * x, bottom + 2 * x),
-        average_entries (
-            top + 2 * x + SIMD_BYTES, bottom + 2 * x + SIMD_BYTES));
+        average_entries (top + 2 * x + SIMD_BYTES, bottom + 2 * x + SIMD_BYTES),
+        false);
   gray16_rows_scalar.average (u + (v ? x : 2 * x), v ? v + x : NULL,
       top + 2 * x, bottom + 2 * x, n - x);
 }

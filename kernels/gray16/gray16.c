@@ -36,6 +36,7 @@ typedef struct
   const SurfacePlane *planes;
   const Gray16Rows *rows;
   Gray16ConvertParams params;
+  int first, end; /* rows of the frame */
 } Job;
 
 static Job
@@ -44,6 +45,8 @@ job_init (const SurfaceSlice *slice)
   Job job = { slice->planes, gray16_rows_for (slice->simd),
     *(const Gray16ConvertParams *) slice->params };
 
+  job.first = 2 * slice->first;
+  job.end = SURFACE_MIN (2 * slice->end, job.params.height);
   if (job.params.source == GRAY16_FROM_WINDOW)
     job.params.ramp = ((const Gray16Window *) slice->planes[STATE].data)->ramp;
   return job;
@@ -55,24 +58,24 @@ at (const Job *job, int plane, int byte, int y)
   return surface_plane_row (&job->planes[plane], y) + byte;
 }
 
-/* Levels of @size bytes for @n pixels from @x, @y. */
-static inline void
-find_levels (
-    const Job *job, uint8_t *dst, int size, int shift, int x, int y, int n)
+static inline const uint16_t *
+get_table (const Job *job)
 {
-  const Gray16ConvertParams params = job->params;
-  const uint16_t *table = (const uint16_t *) job->planes[STATE].data;
+  return job->params.source == GRAY16_FROM_TABLE ?
+      (const uint16_t *) job->planes[STATE].data :
+      NULL;
+}
+
+/* 16-bit levels for @n pixels from @x, @y. */
+static inline void
+find_levels (const Job *job, uint8_t *dst, int shift, int x, int y, int n)
+{
   const uint8_t *src = at (job, SRC, 2 * x, y);
 
-  if (params.source != GRAY16_FROM_TABLE) {
-    if (size == 1)
-      job->rows->ramp8 (dst, src, n, &params);
-    else
-      job->rows->ramp16 (dst, src, n, &params, shift);
-    return;
-  }
-
-  job->rows->tabulate (dst, src, n, &params, table, size, shift);
+  if (get_table (job))
+    job->rows->tabulate (dst, src, n, &job->params, get_table (job), 2, shift);
+  else
+    job->rows->ramp16 (dst, src, n, &job->params, shift);
 }
 
 /* Palette entries of @size bytes for a piece of a row. */
@@ -82,7 +85,7 @@ find_entries (const Job *job, void *entries, int size, int x, int y, int n)
   const uint8_t *palette = job->planes[PALETTE].data;
   uint8_t levels[2 * PIECE];
 
-  find_levels (job, levels, 2, 0, x, y, n);
+  find_levels (job, levels, 0, x, y, n);
   if (size == 4) {
     job->rows->look_up (entries, levels, n, (const uint32_t *) palette);
     return;
@@ -90,19 +93,6 @@ find_entries (const Job *job, void *entries, int size, int x, int y, int n)
   for (int i = 0; i < n; i++)
     memcpy ((uint8_t *) entries + i * size,
         palette + (size_t) surface_read16 (levels + 2 * i) * size, size);
-}
-
-static inline void
-convert_luma (const SurfaceSlice *slice, int size)
-{
-  const Job job = job_init (slice);
-
-  for (int y = 2 * slice->first;
-       y < SURFACE_MIN (2 * slice->end, job.params.height); y++)
-    find_levels (&job, at (&job, DST0, 0, y), size, (int) job.params.shift, 0,
-        y, job.params.width);
-  if (job.params.bypass_cache)
-    job.rows->fence ();
 }
 
 /* The piece of two rows that starts at @x, @y. @rows is 1 at the end of a frame
@@ -114,11 +104,13 @@ for_each_piece (const SurfaceSlice *slice, PieceFunc func)
 {
   const Job job = job_init (slice);
 
-  for (int y = 2 * slice->first; y < 2 * slice->end; y += 2) {
+  for (int y = job.first; y < job.end; y += 2) {
     for (int x = 0; x < job.params.width; x += PIECE)
       func (&job, x, y, SURFACE_MIN (job.params.width - x, PIECE),
           SURFACE_MIN (job.params.height - y, 2));
   }
+  if (job.params.bypass_cache)
+    job.rows->fence ();
 }
 
 static void
@@ -138,7 +130,8 @@ full_chroma_piece (const Job *job, int x, int y, int n, int rows)
     find_entries (job, entries, 4, x, row, n);
     job->rows->store (at (job, DST0, x, row),
         at (job, DST1, planar ? x : 2 * x, row),
-        planar ? at (job, DST2, x, row) : NULL, entries, n);
+        planar ? at (job, DST2, x, row) : NULL, entries, n,
+        job->params.bypass_cache);
   }
 }
 
@@ -151,7 +144,8 @@ half_chroma_piece (const Job *job, int x, int y, int n, int rows)
   for (int r = 0; r < rows; r++) {
     find_entries (job, entries[r], 4, x, y + r, n);
     entries[r][n] = entries[r][n - 1];
-    job->rows->store (at (job, DST0, x, y + r), NULL, NULL, entries[r], n);
+    job->rows->store (
+        at (job, DST0, x, y + r), NULL, NULL, entries[r], n, false);
   }
   job->rows->average (at (job, DST1, planar ? x / 2 : x, y / 2),
       planar ? at (job, DST2, x / 2, y / 2) : NULL, entries[0],
@@ -200,16 +194,49 @@ y444_16_piece (const Job *job, int x, int y, int n, int rows)
   }
 }
 
+/* Row @y and those after it, in steps of @step. */
+static inline SurfacePlane
+rows_from (const Job *job, int plane, int y, int step)
+{
+  return (
+      SurfacePlane){ at (job, plane, 0, y), job->planes[plane].pitch * step };
+}
+
+static void
+ramp_rows (const Job *job, int y, int step, int rows)
+{
+  job->rows->ramp8 (rows_from (job, DST0, y, step),
+      rows_from (job, SRC, y, step), job->params.width, rows, &job->params);
+}
+
 static void
 to_luma8 (const SurfaceSlice *slice)
 {
-  convert_luma (slice, 1);
+  const Job job = job_init (slice);
+  const int band = (job.end - job.first) / GRAY16_BANDS;
+
+  if (get_table (&job)) {
+    for (int y = job.first; y < job.end; y++)
+      job.rows->tabulate (at (&job, DST0, 0, y), at (&job, SRC, 0, y),
+          job.params.width, &job.params, get_table (&job), 1, 0);
+  } else {
+    for (int y = job.first; y < job.first + band; y++)
+      ramp_rows (&job, y, band, GRAY16_BANDS);
+    for (int y = job.first + band * GRAY16_BANDS; y < job.end; y++)
+      ramp_rows (&job, y, 1, 1);
+  }
+  if (job.params.bypass_cache)
+    job.rows->fence ();
 }
 
 static void
 to_luma16 (const SurfaceSlice *slice)
 {
-  convert_luma (slice, 2);
+  const Job job = job_init (slice);
+
+  for (int y = job.first; y < job.end; y++)
+    find_levels (&job, at (&job, DST0, 0, y), (int) job.params.shift, 0, y,
+        job.params.width);
 }
 
 static void
@@ -223,8 +250,7 @@ pack (const SurfaceSlice *slice)
 {
   const Job job = job_init (slice);
 
-  for (int y = 2 * slice->first;
-       y < SURFACE_MIN (2 * slice->end, job.params.height); y++)
+  for (int y = job.first; y < job.end; y++)
     job.rows->pack (at (&job, DST0, 0, y), at (&job, DST1, 0, y),
         job.planes[DST2].data ? at (&job, DST2, 0, y) : NULL,
         at (&job, SRC, 0, y), job.params.width, &job.params);

@@ -2,6 +2,7 @@
 
 #include "cases.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,12 +23,16 @@ origin (const CasePlane *plane)
                         NULL;
 }
 
+/* Some paths are taken only when every plane of a case is aligned. */
+#define POOL_ALIGN 64
+static bool as_from_a_pool;
+
 static CasePlane *
 add_block (Case *job, CasePlane plane)
 {
   size_t size = plane.pitch * plane.block_rows;
 
-  plane.block = malloc (size);
+  plane.block = memalign (POOL_ALIGN, size);
   for (size_t i = 0; i < size; i++)
     plane.block[i] = (uint8_t) below (256);
   job->planes[job->n_planes] = plane;
@@ -38,7 +43,8 @@ static CasePlane *
 add_plane (Case *job, size_t row_bytes, size_t rows)
 {
   static const size_t alignments[] = { 1, 1, 2, 4, 16, 16 };
-  size_t align = alignments[below (6)], x = below (3) * align;
+  size_t align = as_from_a_pool ? POOL_ALIGN : alignments[below (6)],
+         x = below (3) * align;
   size_t pitch = (x + row_bytes + below (2) * below (40) + align - 1) / align *
       align;
 
@@ -299,6 +305,7 @@ case_make (unsigned seed)
   Case job = { NULL };
 
   state = seed * 0x9e3779b97f4a7c15u;
+  as_from_a_pool = below (4) == 0;
   if (which < 3)
     make_adapt (&job, others[which]);
   else if (which < 6)
