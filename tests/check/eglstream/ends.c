@@ -25,7 +25,11 @@ has_session_threads (void)
 void
 wait_for_sessions_to_end (void)
 {
-  WAIT_UNTIL (!has_session_threads ());
+  guint clean_listings = 0;
+
+  /* A listing can skip one thread if another exits meanwhile. */
+  WAIT_UNTIL (
+      (clean_listings = has_session_threads () ? 0 : clean_listings + 1) == 3);
 }
 
 SocketPath *

@@ -20,9 +20,11 @@
   {                                                                \
     GstClockTime deadline_ = gst_util_get_timestamp () + PATIENCE; \
                                                                    \
-    while (!(condition) && gst_util_get_timestamp () < deadline_)  \
+    while (!(condition)) {                                         \
+      if (gst_util_get_timestamp () > deadline_)                   \
+        fail ("never came true: %s", #condition);                  \
       g_usleep (1000);                                             \
-    fail_unless (condition, "never came true: %s", #condition);    \
+    }                                                              \
   }                                                                \
   G_STMT_END
 

@@ -370,8 +370,10 @@ GST_START_TEST (a_frame_that_cannot_be_downloaded_is_the_sinks_error)
             (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR) ==
                 (fault == TEST_FAULT_FATAL),
         "operation %u", failing);
-    reached |= GST_MESSAGE_SRC (end) ==
-        GST_OBJECT (test_child (producer, "sink"));
+    if (GST_MESSAGE_SRC (end) == GST_OBJECT (test_child (producer, "sink"))) {
+      test_expect_message (consumer, GST_MESSAGE_ERROR, TEST_FAULT, NULL);
+      reached = TRUE;
+    }
   }
   fail_unless (reached);
 }
