@@ -38,7 +38,8 @@ struct _GstEglStreamHub
   GCond cond;
   GList *outlets;
   gboolean wait_for_connection, had_consumer;
-  gboolean unlocked, ended, closing, failed;
+  guint unlocks;
+  gboolean ended, closing, failed;
 };
 
 #define LOCK_FOR_SCOPE(hub) GST_EGL_STREAM_LOCK_FOR_SCOPE (&(hub)->lock)
@@ -214,7 +215,14 @@ set_flag (GstEglStreamHub *self, gboolean *flag, gboolean value)
 void
 gst_egl_stream_hub_set_unlocked (GstEglStreamHub *self, gboolean unlocked)
 {
-  set_flag (self, &self->unlocked, unlocked);
+  LOCK_FOR_SCOPE (self);
+
+  /* A flush may have begun before there was a hub. */
+  if (unlocked)
+    self->unlocks++;
+  else if (self->unlocks > 0)
+    self->unlocks--;
+  g_cond_broadcast (&self->cond);
 }
 
 void
@@ -265,7 +273,7 @@ get_flow (GstEglStreamHub *self)
 {
   if (self->failed)
     return GST_FLOW_ERROR;
-  return self->unlocked ? GST_FLOW_FLUSHING : GST_FLOW_OK;
+  return self->unlocks > 0 ? GST_FLOW_FLUSHING : GST_FLOW_OK;
 }
 
 static GstFlowReturn

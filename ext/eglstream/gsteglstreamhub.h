@@ -70,7 +70,8 @@ void gst_egl_stream_hub_unref (GstEglStreamHub *hub);
 const GstEglStreamHubParams *gst_egl_stream_hub_get_params (
     GstEglStreamHub *hub);
 
-/* For the sink. The waits give GST_FLOW_FLUSHING while they are unlocked. */
+/* For the sink. The waits give GST_FLOW_FLUSHING while they are unlocked. That
+ * nests, as a flush and a state change can overlap. */
 
 void gst_egl_stream_hub_set_unlocked (GstEglStreamHub *hub, gboolean unlocked);
 void gst_egl_stream_hub_set_wait_for_connection (

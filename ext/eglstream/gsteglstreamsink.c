@@ -322,6 +322,29 @@ gst_egl_stream_sink_query (GstBaseSink *sink, GstQuery *query)
       GST_BASE_SINK_CLASS (parent_class)->query (sink, query);
 }
 
+/* A pause that closely follows a start can leave render() waiting in the hub,
+ * with the preroll lock. GstBaseSink takes that lock to play again, and does
+ * not unlock() first. */
+static GstStateChangeReturn
+start_playing (GstEglStreamSink *self)
+{
+  GstBaseSink *sink = GST_BASE_SINK (self);
+  GstStateChangeReturn ret;
+
+  g_atomic_int_set (&self->restart, TRUE);
+  set_unlocked (sink, TRUE);
+  ret = GST_ELEMENT_CLASS (parent_class)
+            ->change_state (
+                GST_ELEMENT (self), GST_STATE_CHANGE_PAUSED_TO_PLAYING);
+
+  /* Meanwhile render() may have taken this for another pause. */
+  GST_BASE_SINK_PREROLL_LOCK (sink);
+  set_unlocked (sink, FALSE);
+  GST_BASE_SINK_PREROLL_SIGNAL (sink);
+  GST_BASE_SINK_PREROLL_UNLOCK (sink);
+  return ret;
+}
+
 /* GstBaseSink's start() comes too early to have a device. This runs between the
  * binding's part of a state change and the base class's. */
 static GstStateChangeReturn
@@ -333,7 +356,7 @@ change_state_with_device (GstElement *element, GstStateChange transition)
   g_autoptr (GError) error = NULL;
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
-    g_atomic_int_set (&self->restart, TRUE);
+    return start_playing (self);
 
   if (starts && !open_route (self, &error))
     GST_SURFACE_POST_ERROR (self, error);

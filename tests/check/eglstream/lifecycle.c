@@ -155,6 +155,39 @@ GST_START_TEST (a_full_fifo_holds_up_the_producer_but_no_state_change)
 }
 GST_END_TEST;
 
+/* When a pause overtakes the streaming thread's waking, that thread comes to
+ * wait for a consumer although the sink is paused. */
+GST_START_TEST (playing_and_pausing_in_quick_succession_never_hangs)
+{
+  g_autoptr (SocketPath) path = socket_path_new ();
+  g_autoptr (TestPipeline) producer = test_pipeline_new (
+      "videotestsrc num-buffers=3 ! video/x-raw,format=GRAY8 "
+      "! eglstreamsink socket-path=%s sync=false",
+      path);
+  g_autoptr (TestPipeline) consumer = NULL;
+
+  change_state_promptly (producer, GST_STATE_PAUSED);
+  for (guint i = 0; i < 1000; i++) {
+    fail_unless_equals_int (
+        gst_element_get_state (producer, NULL, NULL, PATIENCE),
+        GST_STATE_CHANGE_SUCCESS);
+    change_state_promptly (producer, GST_STATE_PLAYING);
+    change_state_promptly (producer, GST_STATE_PAUSED);
+    g_usleep (i % 4 * 100);
+  }
+
+  change_state_promptly (producer, GST_STATE_PLAYING);
+  consumer = consumer_new (path, "");
+  for (guint i = 0; i < 3; i++) {
+    g_autoptr (GstSample) sample = consumer_pull (consumer);
+
+    fail_unless_equals_int (
+        GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)), i);
+  }
+  consumer_expect_eos (consumer);
+}
+GST_END_TEST;
+
 static guint
 count_descriptors (void)
 {
@@ -393,6 +426,8 @@ static const TestEntry tests[] = {
       "on:cpu,cuda element:videotestsrc"),
   TEST_NEEDS (
       held_frames_outlive_both_elements_and_are_then_freed, "on:cpu,cuda"),
+  TEST_NEEDS (playing_and_pausing_in_quick_succession_never_hangs,
+      "on:cpu element:videotestsrc"),
   TEST_NEEDS (streams_of_old_caps_are_retired, "on:cpu,cuda"),
   TEST_NEEDS (
       state_changes_flushes_and_properties_race_harmlessly, "on:cpu,cuda"),
