@@ -251,6 +251,7 @@ typedef struct
 {
   GstHarness *h;
   gint frames, stop;
+  GMutex lock; /* a restart must not come between a frame and its events */
 } Stress;
 
 static gpointer
@@ -265,6 +266,7 @@ push_frames (gpointer data)
   test_picture_fill (in, 0, 10);
   gst_segment_init (&segment, GST_FORMAT_TIME);
   for (guint i = 0; !g_atomic_int_get (&stress->stop); i++) {
+    g_mutex_lock (&stress->lock);
     gst_pad_push_event (pad, gst_event_new_stream_start ("stress"));
     gst_pad_push_event (pad, gst_event_new_caps (caps));
     gst_pad_push_event (pad, gst_event_new_segment (&segment));
@@ -273,6 +275,7 @@ push_frames (gpointer data)
       gst_pad_push_event (pad, gst_event_new_flush_start ());
       gst_pad_push_event (pad, gst_event_new_flush_stop (TRUE));
     }
+    g_mutex_unlock (&stress->lock);
     g_usleep (200);
   }
   return NULL;
@@ -290,7 +293,9 @@ change_states (gpointer data)
       g_usleep (1000);
     gst_element_set_state (
         stress->h->element, i % 2 ? GST_STATE_READY : GST_STATE_NULL);
+    g_mutex_lock (&stress->lock);
     gst_element_set_state (stress->h->element, GST_STATE_PLAYING);
+    g_mutex_unlock (&stress->lock);
   }
   g_atomic_int_set (&stress->stop, TRUE);
   return NULL;
