@@ -33,7 +33,7 @@ put (uint8_t *dst, Simd a, bool streams)
 
 typedef struct
 {
-  Simd flip, low, high, scale_low, scale_high, bias_high, carry_above, invalid,
+  Simd low, high, scale_low, scale_high, bias_high, carry_above, invalid,
       invalid_level;
 } Ramp;
 
@@ -41,7 +41,6 @@ INLINE Ramp
 ramp_init (const Gray16ConvertParams *params)
 {
   return (Ramp){
-    .flip = simd_splat (params->input.flip),
     .low = simd_splat (params->ramp.low),
     .high = simd_splat (params->ramp.high),
     .scale_low = simd_splat (params->ramp.scale),
@@ -58,10 +57,7 @@ ramp_init (const Gray16ConvertParams *params)
 INLINE Simd
 ramp_load (const Ramp *ramp, const uint8_t *src, Gray16Input input, bool plain)
 {
-  Simd word = simd_load (src);
-  Simd sample = plain ?
-      word :
-      simd_xor (input.swap ? simd_swap_bytes (word) : word, ramp->flip);
+  Simd sample = plain ? simd_load (src) : decode (src, input);
   Simd x = simd_min (simd_max (sample, ramp->low), ramp->high);
   Simd carry = simd_greater_signed (
       simd_xor (simd_mul_low (x, ramp->scale_low), simd_splat (0x8000)),
