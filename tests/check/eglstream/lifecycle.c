@@ -10,7 +10,6 @@
 #include <gio/gunixsocketaddress.h>
 #include <glib/gstdio.h>
 #include <gst/surface/gstsurface.h>
-#include <gst/surface/gstsurfacebinding.h>
 
 static void
 expect_refusal (const gchar *element, const gchar *properties, const gchar *why)
@@ -114,6 +113,18 @@ count_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer count)
   return GST_PAD_PROBE_OK;
 }
 
+static void
+expect_frames_then_eos (GstElement *consumer, guint n_frames)
+{
+  for (guint i = 0; i < n_frames; i++) {
+    g_autoptr (GstSample) sample = consumer_pull (consumer);
+
+    fail_unless_equals_int (
+        GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)), i);
+  }
+  consumer_expect_eos (consumer);
+}
+
 GST_START_TEST (a_full_fifo_holds_up_the_producer_but_no_state_change)
 {
   g_autoptr (SocketPath) path = socket_path_new ();
@@ -144,13 +155,7 @@ GST_START_TEST (a_full_fifo_holds_up_the_producer_but_no_state_change)
   g_usleep (50000);
   fail_unless_equals_int (g_atomic_int_get (&offered), 6);
 
-  for (guint i = 0; i < 12; i++) {
-    g_autoptr (GstSample) sample = consumer_pull (consumer);
-
-    fail_unless_equals_int (
-        GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)), i);
-  }
-  consumer_expect_eos (consumer);
+  expect_frames_then_eos (consumer, 12);
   test_pipeline_run (producer);
 }
 GST_END_TEST;
@@ -178,13 +183,7 @@ GST_START_TEST (playing_and_pausing_in_quick_succession_never_hangs)
 
   change_state_promptly (producer, GST_STATE_PLAYING);
   consumer = consumer_new (path, "");
-  for (guint i = 0; i < 3; i++) {
-    g_autoptr (GstSample) sample = consumer_pull (consumer);
-
-    fail_unless_equals_int (
-        GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)), i);
-  }
-  consumer_expect_eos (consumer);
+  expect_frames_then_eos (consumer, 3);
 }
 GST_END_TEST;
 
@@ -384,8 +383,6 @@ GST_START_TEST (a_frame_that_cannot_be_downloaded_is_the_sinks_error)
     g_autoptr (SocketPath) path = socket_path_new ();
     g_autoptr (TestFaultyDevice) device = test_faulty_device_new (
         lazy, failing);
-    g_autoptr (GstContext) context = gst_surface_device_context_new (
-        (GstSurfaceDevice *) device);
     g_autoptr (TestPipeline) consumer = consumer_new (path, "");
     g_autoptr (TestPipeline) producer = test_pipeline_new (
         "videotestsrc num-buffers=1 ! video/x-raw,format=GRAY16_LE ! "
@@ -394,7 +391,7 @@ GST_START_TEST (a_frame_that_cannot_be_downloaded_is_the_sinks_error)
         path);
     g_autoptr (GstMessage) end = NULL;
 
-    gst_element_set_context (producer, context);
+    test_faulty_device_offer (device, producer);
     gst_element_set_state (producer, GST_STATE_PLAYING);
     end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (producer), PATIENCE,
         GST_MESSAGE_EOS | GST_MESSAGE_ERROR);

@@ -5,13 +5,13 @@
 #include "lazydevice.h"
 
 #include <gst/app/app.h>
-#include <gst/surface/gstsurfacebinding.h>
 
 #define N_FRAMES 5
 
-/* Every frame that can be mapped is right. Returns whether all arrived. */
+/* Every frame that can be mapped is right. Returns whether all arrived, with no
+ * error. */
 static gboolean
-check_output (GstElement *pipeline, guint n_frames, gboolean *saw_error)
+check_output (GstElement *pipeline, guint n_frames)
 {
   GstAppSink *sink = GST_APP_SINK (test_child (pipeline, "out"));
   guint index = 0;
@@ -35,11 +35,8 @@ check_output (GstElement *pipeline, guint n_frames, gboolean *saw_error)
     if (sample || gst_bus_have_pending (GST_ELEMENT_BUS (pipeline)))
       error = gst_bus_pop_filtered (
           GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR);
-    if (error) {
-      gst_bus_post (GST_ELEMENT_BUS (pipeline), g_steal_pointer (&error));
-      *saw_error = TRUE;
+    if (error)
       return FALSE;
-    }
     fail_if (sample, "a map failed without an error on the bus");
     if (gst_app_sink_is_eos (sink))
       return index == n_frames;
@@ -67,22 +64,19 @@ run_chain (
     GstSurfaceDevice *real, const gchar *chain, guint n_frames, guint failing)
 {
   g_autoptr (TestFaultyDevice) device = test_faulty_device_new (real, failing);
-  g_autoptr (GstContext) context = gst_surface_device_context_new (
-      (GstSurfaceDevice *) device);
   GstElement *pipeline = test_pipeline_new (
       "appsrc name=in ! %s ! appsink name=out sync=false async=false "
       "max-buffers=2",
       chain);
   GstAppSrc *src = GST_APP_SRC (test_child (pipeline, "in"));
   gsize baseline = get_counters ().live_bytes;
-  gboolean complete, saw_error = FALSE;
+  gboolean complete;
   TestFault fault;
   gint faults = 0;
 
   gst_bus_set_sync_handler (
       GST_ELEMENT_BUS (pipeline), count_faults, &faults, NULL);
-  gst_element_set_context (pipeline, context);
-  g_clear_pointer (&context, gst_context_unref);
+  test_faulty_device_offer (device, pipeline);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   for (guint i = 0; i < n_frames; i++) {
     g_autoptr (TestPicture) frame = frame_new (37, 11, i);
@@ -93,12 +87,12 @@ run_chain (
   }
   gst_app_src_end_of_stream (src);
 
-  complete = check_output (pipeline, n_frames, &saw_error);
+  complete = check_output (pipeline, n_frames);
   test_pipeline_free (pipeline);
 
   fault = test_faulty_device_get_fault (device);
-  fail_unless (fault == TEST_FAULT_FATAL ? g_atomic_int_get (&faults) > 0 :
-                                           complete && !saw_error,
+  fail_unless (
+      fault == TEST_FAULT_FATAL ? g_atomic_int_get (&faults) > 0 : complete,
       "operation %u of '%s'", failing, chain);
   expect_released (baseline, device, 1);
   return fault != TEST_FAULT_NOT_REACHED;

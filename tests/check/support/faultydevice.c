@@ -2,6 +2,7 @@
 
 #include "faultydevice.h"
 
+#include <gst/surface/gstsurfacebinding.h>
 #include <gst/surface/gstsurfaceerror.h>
 
 struct _TestFaultyDevice
@@ -215,4 +216,13 @@ TestFault
 test_faulty_device_get_fault (TestFaultyDevice *self)
 {
   return g_atomic_int_get (&self->fault);
+}
+
+void
+test_faulty_device_offer (TestFaultyDevice *self, GstElement *bin)
+{
+  g_autoptr (GstContext) context = gst_surface_device_context_new (
+      &self->parent);
+
+  gst_element_set_context (bin, context);
 }

@@ -27,3 +27,6 @@ TestFaultyDevice *test_faulty_device_new (
     GstSurfaceDevice *real, guint failing);
 
 TestFault test_faulty_device_get_fault (TestFaultyDevice *device);
+
+/* Gives the device to the elements in @bin that have backend=auto. */
+void test_faulty_device_offer (TestFaultyDevice *device, GstElement *bin);
