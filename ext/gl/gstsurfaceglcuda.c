@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfaceglcuda.h"
+#include "gstsurfaceglbatch.h"
 #include "gstsurfaceglcontext.h"
 
 #include <ext/cuda/gstsurfacecudadevice.h>
@@ -278,61 +279,84 @@ update_object (Registration *self, CUarray array, GError **error)
 }
 
 static gboolean
-use_texture (
-    const Job *job, guint index, Registration *registration, GError **error)
+run_job (const Job *job, const GstSurfaceGLFrame *frame, GError **error)
 {
-  CUarray array;
+  gboolean ok = TRUE;
 
-  if (!check (cu.GraphicsSubResourceGetMappedArray (
-                  &array, registration->resource, 0, 0),
-          "find a texture's pixels", error))
-    return FALSE;
-  if (job->planes)
-    return write_array (job, index, array, error);
-  return update_object (registration, array, error) &&
-      job->read (index, registration->object, job->read_data, error);
+  for (guint i = 0; i < frame->n_planes && ok; i++) {
+    Registration *registration = find_registration (
+        &frame->textures[i], job->device);
+    CUarray array;
+
+    if (!check (cu.GraphicsSubResourceGetMappedArray (
+                    &array, registration->resource, 0, 0),
+            "find a texture's pixels", error))
+      return FALSE;
+    ok = job->planes ? write_array (job, i, array, error) :
+                       update_object (registration, array, error) &&
+            job->read (i, registration->object, job->read_data, error);
+  }
+  return ok;
 }
 
 /* A map and unmap cost hundreds of microseconds whatever their size, so all
- * planes share one. */
-static gboolean
-run_job (const GstSurfaceGLFrame *frame, gpointer data, GError **error)
+ * planes of all calls share one. */
+static void
+run_jobs (GstSurfaceGLCall **calls, guint n_calls)
 {
-  const Job *job = data;
-  ENTER (job->device);
+  GstSurfaceDevice *device = ((const Job *) calls[0]->data)->device;
+  ENTER (device);
   CUstream stream = gst_surface_cuda_device_get_stream (
-      job->device, GST_SURFACE_QUEUE_COMPUTE);
-  Registration *registrations[GST_VIDEO_MAX_PLANES];
-  CUgraphicsResource resources[GST_VIDEO_MAX_PLANES];
-  guint n = frame->n_planes;
-  gboolean ok = TRUE;
+      device, GST_SURFACE_QUEUE_COMPUTE);
+  CUgraphicsResource resources[GST_SURFACE_GL_MAX_BATCH * GST_VIDEO_MAX_PLANES];
+  g_autoptr (GError) error = NULL;
+  guint n = 0;
 
-  for (guint i = 0; i < n; i++) {
-    registrations[i] = find_registration (&frame->textures[i], job->device);
-    resources[i] = registrations[i]->resource;
-    cu.GraphicsResourceSetMapFlags (resources[i],
-        job->planes ? CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD :
-                      CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY);
+  for (guint i = 0; i < n_calls; i++) {
+    const GstSurfaceGLFrame *frame = calls[i]->frame;
+
+    for (guint j = 0; j < frame->n_planes; j++, n++) {
+      resources[n] = find_registration (&frame->textures[j], device)->resource;
+      cu.GraphicsResourceSetMapFlags (resources[n],
+          calls[i]->flags == GST_MAP_WRITE ?
+              CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD :
+              CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY);
+    }
   }
-  if (!check (cu.GraphicsMapResources (n, resources, stream), "map textures",
-          error))
-    return FALSE;
 
-  for (guint i = 0; i < n && ok; i++)
-    ok = use_texture (job, i, registrations[i], error);
+  if (check (cu.GraphicsMapResources (n, resources, stream), "map textures",
+          &error)) {
+    for (guint i = 0; i < n_calls; i++)
+      run_job (calls[i]->data, calls[i]->frame, &calls[i]->error);
+    check (cu.GraphicsUnmapResources (n, resources, stream), "unmap textures",
+        &error);
+  }
 
-  return check (cu.GraphicsUnmapResources (n, resources, stream),
-             "unmap textures", ok ? error : NULL) &&
-      ok;
+  for (guint i = 0; i < n_calls && error; i++) {
+    if (!calls[i]->error)
+      calls[i]->error = g_error_copy (error);
+  }
+}
+
+static gboolean
+submit (const GstSurfaceGLFrame *frame, Job *job, GError **error)
+{
+  GstSurfaceGLCall call = {
+    .frame = frame,
+    .flags = job->planes ? GST_MAP_WRITE : GST_MAP_READ,
+    .func = run_jobs,
+    .key = job->device,
+    .data = job,
+  };
+
+  return gst_surface_gl_batch_run (&call, error);
 }
 
 gboolean
 gst_surface_gl_cuda_write (const GstSurfaceGLFrame *frame,
     GstSurfaceDevice *device, const GstSurfacePlane *planes, GError **error)
 {
-  Job job = { .device = device, .planes = planes };
-
-  return gst_surface_gl_frame_run (frame, GST_MAP_WRITE, run_job, &job, error);
+  return submit (frame, &(Job){ .device = device, .planes = planes }, error);
 }
 
 gboolean
@@ -340,7 +364,6 @@ gst_surface_gl_cuda_read (const GstSurfaceGLFrame *frame,
     GstSurfaceDevice *device, GstSurfaceGLCudaReadFunc func, gpointer data,
     GError **error)
 {
-  Job job = { .device = device, .read = func, .read_data = data };
-
-  return gst_surface_gl_frame_run (frame, GST_MAP_READ, run_job, &job, error);
+  return submit (frame,
+      &(Job){ .device = device, .read = func, .read_data = data }, error);
 }

@@ -77,6 +77,52 @@ gst_surface_gl_frame_open (GstSurfaceGLFrame *frame, GstBuffer *buffer,
   return TRUE;
 }
 
+gboolean
+gst_surface_gl_frame_map (const GstSurfaceGLFrame *frame, GstMapFlags flags,
+    GstSurfaceGLMap *map, GError **error)
+{
+  const GstGLFuncs *gl = frame->context->gl_vtable;
+  guint n = 0;
+
+  if (frame->sync)
+    gst_gl_sync_meta_wait (frame->sync, frame->context);
+
+  /* Mapping carries out an upload that glupload has put off. Left at GL's
+   * default alignment, it loses rows that are not a multiple of 4 bytes. */
+  gl->PixelStorei (GL_UNPACK_ALIGNMENT, 1);
+  while (n < frame->n_planes &&
+      gst_memory_map (GST_MEMORY_CAST (frame->textures[n].memory),
+          &map->planes[n], flags | GST_MAP_GL))
+    n++;
+  gl->PixelStorei (GL_UNPACK_ALIGNMENT, 4);
+
+  map->n_planes = n;
+  if (n == frame->n_planes)
+    return TRUE;
+
+  gst_surface_gl_frame_unmap (frame, map);
+  return GST_SURFACE_FAIL (error, RESOURCE, BUSY,
+      "Could not map the texture of plane %u; is it mapped elsewhere?", n);
+}
+
+void
+gst_surface_gl_frame_unmap (
+    const GstSurfaceGLFrame *frame, GstSurfaceGLMap *map)
+{
+  for (guint i = 0; i < map->n_planes; i++)
+    gst_memory_unmap (map->planes[i].memory, &map->planes[i]);
+  if (frame->sync)
+    gst_gl_sync_meta_set_sync_point (frame->sync, frame->context);
+}
+
+gboolean
+gst_surface_gl_fail_without_thread (GError **error)
+{
+  return GST_SURFACE_FAIL (error, RESOURCE, FAILED,
+      "The OpenGL context of the textures has no thread to run on. Allocate "
+      "them in a context that GStreamer made, not in a wrapped one");
+}
+
 typedef struct
 {
   const GstSurfaceGLFrame *frame;
@@ -84,51 +130,28 @@ typedef struct
   GstSurfaceGLFunc func;
   gpointer data;
   GError **error;
-  gboolean ok;
+  gboolean ran, ok;
 } Call;
 
 static void
 run_on_gl_thread (GstGLContext *context, gpointer data)
 {
   Call *call = data;
-  const GstSurfaceGLFrame *frame = call->frame;
-  GstMapInfo maps[GST_VIDEO_MAX_PLANES];
-  guint n_mapped = 0;
+  GstSurfaceGLMap map;
 
-  if (frame->sync)
-    gst_gl_sync_meta_wait (frame->sync, context);
-
-  /* Mapping carries out an upload that glupload has put off. Left at GL's
-   * default alignment, it loses rows that are not a multiple of 4 bytes. */
-  context->gl_vtable->PixelStorei (GL_UNPACK_ALIGNMENT, 1);
-  while (n_mapped < frame->n_planes &&
-      gst_memory_map (GST_MEMORY_CAST (frame->textures[n_mapped].memory),
-          &maps[n_mapped], call->flags | GST_MAP_GL))
-    n_mapped++;
-  context->gl_vtable->PixelStorei (GL_UNPACK_ALIGNMENT, 4);
-
-  call->ok = n_mapped == frame->n_planes ?
-      call->func (frame, call->data, call->error) :
-      GST_SURFACE_FAIL (call->error, RESOURCE, BUSY,
-          "Could not map the texture of plane %u; is it mapped elsewhere?",
-          n_mapped);
-
-  while (n_mapped-- > 0)
-    gst_memory_unmap (maps[n_mapped].memory, &maps[n_mapped]);
-  if (frame->sync)
-    gst_gl_sync_meta_set_sync_point (frame->sync, context);
+  call->ran = TRUE;
+  if (gst_surface_gl_frame_map (call->frame, call->flags, &map, call->error)) {
+    call->ok = call->func (call->frame, call->data, call->error);
+    gst_surface_gl_frame_unmap (call->frame, &map);
+  }
 }
 
 gboolean
 gst_surface_gl_frame_run (const GstSurfaceGLFrame *frame, GstMapFlags flags,
     GstSurfaceGLFunc func, gpointer data, GError **error)
 {
-  Call call = { frame, flags, func, data, error, FALSE };
+  Call call = { frame, flags, func, data, error, FALSE, FALSE };
 
   gst_gl_context_thread_add (frame->context, run_on_gl_thread, &call);
-  if (!call.ok && error && !*error)
-    return GST_SURFACE_FAIL (error, RESOURCE, FAILED,
-        "The OpenGL context of the textures has no thread to run on. Allocate "
-        "them in a context that GStreamer made, not in a wrapped one");
-  return call.ok;
+  return call.ran ? call.ok : gst_surface_gl_fail_without_thread (error);
 }

@@ -19,11 +19,6 @@
 #define IN_FLIGHT 4
 #define EXIT_SKIPPED 77
 
-/* GL and CUDA take turns on a GPU, so in a mixed run the pipelines with GL in
- * them are held to a fast display's rate, as they would otherwise starve the
- * rest. */
-#define GL_FRAME_US (G_USEC_PER_SEC / 120)
-
 /* Allocator noise. A leak of 20 bytes a frame would pass it in a million. */
 #define MAX_GROWTH ((gdouble) (16 << 20))
 #define MIN_FRAMES_TO_JUDGE 100000
@@ -37,15 +32,14 @@
   "m.sink_v planemerge name=m"
 #define EGLSTREAM                                                        \
   " ! eglstreamsink socket-path=%s sync=false async=false eglstreamsrc " \
-  "socket-path=%s"
-#define GL                                                                 \
-  " ! gltexturebridge ! video/x-raw(memory:GLMemory) ! gltexturebridge ! " \
-  "video/x-raw,format=NV12"
+  "name=crossed socket-path=%s"
+#define GL                                                        \
+  " ! gltexturebridge name=to_gl ! video/x-raw(memory:GLMemory) " \
+  "! gltexturebridge name=from_gl ! video/x-raw,format=NV12"
 
 typedef struct
 {
   guint number;
-  gboolean eglstream, gl, paced;
   GstElement *pipeline;
   GThread *thread;
   guint frames;
@@ -122,8 +116,6 @@ drive (gpointer data)
     }
     send_frame (lane, GST_APP_SRC (src), IN_FLIGHT + lane->frames++);
     g_atomic_int_inc (&total);
-    if (lane->paced)
-      g_usleep (GL_FRAME_US);
   }
   return NULL;
 }
@@ -143,16 +135,17 @@ watch_bus (GstBus *bus, GstMessage *message, gpointer data)
   return GST_BUS_DROP;
 }
 
+/* The pipelines share one GL display, and so one GL context, as they would in
+ * an application. The first finds it. */
 static void
-lane_start (Lane *lane, const gchar *folder)
+lane_start (Lane *lane, const gchar *folder, GstContext **display)
 {
   g_autofree gchar *socket = g_strdup_printf ("%s/%u", folder, lane->number);
-  g_autofree gchar *crossing = g_strdup_printf (EGLSTREAM, socket, socket);
   g_autofree gchar *description = g_strdup_printf (
       "appsrc name=in format=time "
       "caps=video/x-raw,format=GRAY16_LE,width=%d,height=%d,framerate=1000/1 "
-      "! " COMPUTE "%s%s ! appsink name=out sync=false async=false",
-      WIDTH, HEIGHT, lane->eglstream ? crossing : "", lane->gl ? GL : "");
+      "! " COMPUTE EGLSTREAM GL " ! appsink name=out sync=false async=false",
+      WIDTH, HEIGHT, socket, socket);
   g_autoptr (GError) error = NULL;
 
   lane->pipeline = gst_parse_launch (description, &error);
@@ -161,8 +154,29 @@ lane_start (Lane *lane, const gchar *folder)
 
   gst_bus_set_sync_handler (
       GST_ELEMENT_BUS (lane->pipeline), watch_bus, NULL, NULL);
+  if (*display)
+    gst_element_set_context (lane->pipeline, *display);
   gst_element_set_state (lane->pipeline, GST_STATE_PLAYING);
+  if (!*display)
+    *display = gst_element_get_context (lane->pipeline, "gst.gl.GLDisplay");
   lane->thread = g_thread_new ("lane", drive, lane);
+}
+
+/* Says which way the frames really went. */
+static void
+lane_report (const Lane *lane)
+{
+  g_auto (GValue) transport = G_VALUE_INIT;
+  g_autofree gchar *name = NULL;
+  gboolean to_gl, from_gl;
+
+  gst_child_proxy_get_property (GST_CHILD_PROXY (lane->pipeline),
+      "crossed::active-transport", &transport);
+  gst_child_proxy_get (GST_CHILD_PROXY (lane->pipeline), "to_gl::zero-copy",
+      &to_gl, "from_gl::zero-copy", &from_gl, NULL);
+  name = gst_value_serialize (&transport);
+  g_print ("%2u: %7u frames, transport=%s, zero-copy=%s\n", lane->number,
+      lane->frames, name, to_gl && from_gl ? "true" : "false");
 }
 
 typedef struct
@@ -205,19 +219,16 @@ int
 main (int argc, char **argv)
 {
   gint n_frames = 1000000, seconds = 3600;
-  gboolean mixed = FALSE;
   const GOptionEntry entries[] = {
     { "frames", 0, 0, G_OPTION_ARG_INT, &n_frames, "Frames in all (1000000)",
         "N" },
     { "seconds", 0, 0, G_OPTION_ARG_INT, &seconds,
         "Give up after this long (3600)", "N" },
-    { "mixed", 0, 0, G_OPTION_ARG_NONE, &mixed,
-        "Only half of the pipelines use EGLStream, and half of those GL",
-        NULL },
     { NULL },
   };
   g_autoptr (GOptionContext) options = g_option_context_new (NULL);
   g_autoptr (GstSurfaceDevice) device = NULL;
+  g_autoptr (GstContext) display = NULL;
   g_autofree gchar *folder = NULL;
   Lane lanes[N_PIPELINES];
   gint64 start = g_get_monotonic_time (), deadline;
@@ -243,13 +254,8 @@ main (int argc, char **argv)
   folder = g_dir_make_tmp ("soak-XXXXXX", NULL);
   deadline = start + seconds * G_TIME_SPAN_SECOND;
   for (guint i = 0; i < N_PIPELINES; i++) {
-    lanes[i] = (Lane){
-      .number = i,
-      .eglstream = !mixed || i % 2 == 0,
-      .gl = !mixed || i % 4 == 0,
-      .paced = mixed && i % 4 == 0,
-    };
-    lane_start (&lanes[i], folder);
+    lanes[i] = (Lane){ .number = i };
+    lane_start (&lanes[i], folder, &display);
   }
 
   wait_for_frames (n_frames / 10, deadline);
@@ -260,11 +266,9 @@ main (int argc, char **argv)
   g_atomic_int_set (&running, FALSE);
   for (guint i = 0; i < N_PIPELINES; i++) {
     g_thread_join (lanes[i].thread);
+    lane_report (&lanes[i]);
     gst_element_set_state (lanes[i].pipeline, GST_STATE_NULL);
     gst_object_unref (lanes[i].pipeline);
-    g_print ("%2u: %7u frames through convert, kernel, split, merge%s%s\n", i,
-        lanes[i].frames, lanes[i].eglstream ? ", EGLStream" : "",
-        lanes[i].gl ? ", GL" : "");
   }
   g_rmdir (folder);
 

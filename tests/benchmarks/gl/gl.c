@@ -443,6 +443,34 @@ bench_cuda_rendering (void)
       "cudaupload",
       time_chain (textures, DRAW " ! cudaupload ! " CUDA_CAPS, FALSE), 0);
 }
+
+/* Streams that share a GL context also share the GPU's switches. */
+static void
+bench_cuda_streams (void)
+{
+  g_autoptr (GstGLDisplay) display = gst_gl_display_new ();
+  g_autoptr (GstContext) context = gst_context_new (
+      GST_GL_DISPLAY_CONTEXT_TYPE, TRUE);
+  BenchCase bench = {
+    .chain = "gltexturebridge backend=cuda ! " GL_CAPS
+             " ! gltexturebridge backend=cuda",
+    .format = GST_VIDEO_FORMAT_NV12,
+    .width = 1920,
+    .height = 1080,
+    .prepare = "surfaceupload backend=cuda",
+    .context = context,
+  };
+  gdouble alone;
+
+  if (!bench_have_backend ("cuda"))
+    return;
+
+  gst_context_set_gl_display (context, display);
+  alone = bench_pipeline (&bench);
+  bench.n_streams = 16;
+  bench_report_faster ("16 streams of 1080p NV12, to GL and back",
+      bench_pipeline (&bench), "one stream", alone, 0);
+}
 #endif
 
 static void
@@ -471,6 +499,7 @@ main (int argc, char **argv)
     { "cuda-to-gl", bench_cuda_to_gl },
     { "cuda-from-gl", bench_cuda_from_gl },
     { "cuda-rendering", bench_cuda_rendering },
+    { "cuda-streams", bench_cuda_streams },
 #endif
     { "pixel-buffer", bench_pixel_buffer },
   };

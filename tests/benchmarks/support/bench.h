@@ -39,6 +39,7 @@ typedef struct
   /* The sink maps every frame. Otherwise it waits only for the last. */
   gboolean map_output;
   guint n_streams; /* pipelines at once; 0 is 1 */
+  GstContext *context; /* optional: given to each of them */
   guint spread; /* if set, random 16-bit data has only this many values */
   BenchMemory *memory; /* optional */
   const gchar *request_pads; /* of a chain that is one element, by spaces */

@@ -375,6 +375,8 @@ stream_open (Stream *stream, guint n_streams)
   if (!stream->chain)
     return FALSE;
   stream->chain->map_output = bench->map_output;
+  if (bench->context)
+    gst_element_set_context (stream->chain->pipeline, bench->context);
 
   for (guint i = 0; i < n_frames && !bench->use_pool; i++) {
     g_ptr_array_add (

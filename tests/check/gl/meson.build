@@ -9,3 +9,6 @@ foreach name : ['pixels', 'sharing', 'element']
   check_programs += executable('gltexturebridge-' + name, name + '.c',
     link_with: gl_check_support, dependencies: [check_support_dep, gl_deps])
 endforeach
+
+check_programs += executable('gltexturebridge-batch', 'batch.c', gl_batch_sources, gl_frame_sources,
+  link_with: gl_check_support, dependencies: [check_support_dep, gl_deps])

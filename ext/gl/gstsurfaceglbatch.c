@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstsurfaceglbatch.h"
+
+static GMutex lock;
+static GCond finished;
+static GQueue waiting = G_QUEUE_INIT;
+
+static gboolean
+share_a_texture (const GstSurfaceGLFrame *a, const GstSurfaceGLFrame *b)
+{
+  for (guint i = 0; i < a->n_planes; i++) {
+    for (guint j = 0; j < b->n_planes; j++) {
+      if (a->textures[i].memory->tex_id == b->textures[j].memory->tex_id)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+static gboolean
+can_join (const GstSurfaceGLCall *call, GstSurfaceGLCall **calls, guint n_calls)
+{
+  if (call->func != calls[0]->func || call->key != calls[0]->key ||
+      call->frame->context != calls[0]->frame->context)
+    return FALSE;
+
+  for (guint i = 0; i < n_calls; i++) {
+    if (share_a_texture (call->frame, calls[i]->frame))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Gives none if an earlier batch took @first. */
+static guint
+take_calls (GstSurfaceGLCall *first, GstSurfaceGLCall **calls)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  guint n_calls = 0;
+
+  if (!g_queue_remove (&waiting, first))
+    return 0;
+
+  calls[n_calls++] = first;
+  for (GList *l = waiting.head, *next; l && n_calls < GST_SURFACE_GL_MAX_BATCH;
+       l = next) {
+    next = l->next;
+    if (can_join (l->data, calls, n_calls)) {
+      calls[n_calls++] = l->data;
+      g_queue_delete_link (&waiting, l);
+    }
+  }
+  return n_calls;
+}
+
+static void
+run_batch (GstGLContext *context, gpointer first)
+{
+  GstSurfaceGLCall *calls[GST_SURFACE_GL_MAX_BATCH];
+  GstSurfaceGLCall *mapped[GST_SURFACE_GL_MAX_BATCH];
+  guint n_calls = take_calls (first, calls), n_mapped = 0;
+
+  for (guint i = 0; i < n_calls; i++) {
+    GstSurfaceGLCall *call = calls[i];
+
+    if (gst_surface_gl_frame_map (
+            call->frame, call->flags, &call->map, &call->error))
+      mapped[n_mapped++] = call;
+  }
+  if (n_mapped > 0)
+    mapped[0]->func (mapped, n_mapped);
+  for (guint i = 0; i < n_mapped; i++)
+    gst_surface_gl_frame_unmap (mapped[i]->frame, &mapped[i]->map);
+
+  g_mutex_lock (&lock);
+  for (guint i = 0; i < n_calls; i++)
+    calls[i]->done = TRUE;
+  g_cond_broadcast (&finished);
+  g_mutex_unlock (&lock);
+}
+
+gboolean
+gst_surface_gl_batch_run (GstSurfaceGLCall *call, GError **error)
+{
+  gboolean refused;
+
+  g_mutex_lock (&lock);
+  g_queue_push_tail (&waiting, call);
+  g_mutex_unlock (&lock);
+
+  gst_gl_context_thread_add (call->frame->context, run_batch, call);
+
+  /* A wrapped context returns at once to any thread but its own, which may have
+   * taken the call meanwhile. */
+  g_mutex_lock (&lock);
+  refused = g_queue_remove (&waiting, call);
+  while (!refused && !call->done)
+    g_cond_wait (&finished, &lock);
+  g_mutex_unlock (&lock);
+
+  if (refused)
+    return gst_surface_gl_fail_without_thread (error);
+  if (!call->error)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&call->error));
+  return FALSE;
+}
