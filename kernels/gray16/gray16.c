@@ -6,8 +6,6 @@
 
 #include "kernels/gray16/gray16-rows.h"
 
-#include <string.h>
-
 extern const unsigned char gray16_cuda_image[], gray16_opencl_source[];
 
 const SurfaceCode gray16_code = {
@@ -78,21 +76,15 @@ find_levels (const Job *job, uint8_t *dst, int shift, int x, int y, int n)
     job->rows->ramp16 (dst, src, n, &job->params, shift);
 }
 
-/* Palette entries of @size bytes for a piece of a row. */
+/* Palette entries of four bytes for a piece of a row. */
 static inline void
-find_entries (const Job *job, void *entries, int size, int x, int y, int n)
+find_entries (const Job *job, void *entries, int x, int y, int n)
 {
-  const uint8_t *palette = job->planes[PALETTE].data;
   uint8_t levels[2 * PIECE];
 
   find_levels (job, levels, 0, x, y, n);
-  if (size == 4) {
-    job->rows->look_up (entries, levels, n, (const uint32_t *) palette);
-    return;
-  }
-  for (int i = 0; i < n; i++)
-    memcpy ((uint8_t *) entries + i * size,
-        palette + (size_t) surface_read16 (levels + 2 * i) * size, size);
+  job->rows->look_up (
+      entries, levels, n, (const uint32_t *) job->planes[PALETTE].data);
 }
 
 /* The piece of two rows that starts at @x, @y. @rows is 1 at the end of a frame
@@ -117,7 +109,7 @@ static void
 rgba_piece (const Job *job, int x, int y, int n, int rows)
 {
   for (int r = 0; r < rows; r++)
-    find_entries (job, at (job, DST0, 4 * x, y + r), 4, x, y + r, n);
+    find_entries (job, at (job, DST0, 4 * x, y + r), x, y + r, n);
 }
 
 static void
@@ -127,7 +119,7 @@ full_chroma_piece (const Job *job, int x, int y, int n, int rows)
   uint32_t entries[PIECE];
 
   for (int row = y; row < y + rows; row++) {
-    find_entries (job, entries, 4, x, row, n);
+    find_entries (job, entries, x, row, n);
     job->rows->store (at (job, DST0, x, row),
         at (job, DST1, planar ? x : 2 * x, row),
         planar ? at (job, DST2, x, row) : NULL, entries, n,
@@ -142,7 +134,7 @@ half_chroma_piece (const Job *job, int x, int y, int n, int rows)
   uint32_t entries[2][PIECE + 1];
 
   for (int r = 0; r < rows; r++) {
-    find_entries (job, entries[r], 4, x, y + r, n);
+    find_entries (job, entries[r], x, y + r, n);
     entries[r][n] = entries[r][n - 1];
     job->rows->store (
         at (job, DST0, x, y + r), NULL, NULL, entries[r], n, false);
@@ -152,28 +144,40 @@ half_chroma_piece (const Job *job, int x, int y, int n, int rows)
       entries[rows - 1], (n + 1) / 2);
 }
 
+/* Component @c of pixel @i, from a palette of four 16-bit values a level. */
+static inline uint32_t
+get_component (const uint16_t *palette, const uint8_t *levels, int i, int c)
+{
+  return palette[4 * surface_read16 (levels + 2 * i) + c];
+}
+
 static void
 p010_piece (const Job *job, int x, int y, int n, int rows)
 {
-  uint16_t entries[2][PIECE + 1][4] = { 0 };
-  uint16_t (*top)[4] = entries[0], (*bottom)[4] = entries[rows - 1];
+  const uint16_t *palette = (const uint16_t *) job->planes[PALETTE].data;
+  uint8_t levels[2][2 * PIECE], *top = levels[0], *bottom = levels[1];
   uint8_t *chroma = at (job, DST1, 2 * x, y / 2);
   uint32_t shift = job->params.shift;
 
-  for (int r = 0; r < rows; r++) {
-    uint8_t *luma = at (job, DST0, 2 * x, y + r);
+  for (int r = 0; r < 2; r++) {
+    int row = y + SURFACE_MIN (r, rows - 1);
+    uint8_t *luma = at (job, DST0, 2 * x, row);
 
-    find_entries (job, entries[r], 8, x, y + r, n);
-    memcpy (entries[r][n], entries[r][n - 1], 8);
+    find_levels (job, levels[r], 0, x, row, n);
     for (int i = 0; i < n; i++)
-      surface_write16 (luma + 2 * i, (uint32_t) entries[r][i][0] << shift);
+      surface_write16 (
+          luma + 2 * i, get_component (palette, levels[r], i, 0) << shift);
   }
 
   for (int i = 0; i < n; i += 2) {
+    int right = SURFACE_MIN (i + 1, n - 1);
+
     for (int c = 1; c < 3; c++)
       surface_write16 (chroma + 2 * (i + c - 1),
-          gray16_average (
-              top[i][c], top[i + 1][c], bottom[i][c], bottom[i + 1][c])
+          gray16_average (get_component (palette, top, i, c),
+              get_component (palette, top, right, c),
+              get_component (palette, bottom, i, c),
+              get_component (palette, bottom, right, c))
               << shift);
   }
 }
@@ -181,15 +185,16 @@ p010_piece (const Job *job, int x, int y, int n, int rows)
 static void
 y444_16_piece (const Job *job, int x, int y, int n, int rows)
 {
-  uint16_t entries[PIECE][4];
+  const uint16_t *palette = (const uint16_t *) job->planes[PALETTE].data;
+  uint8_t levels[2 * PIECE];
 
   for (int row = y; row < y + rows; row++) {
-    find_entries (job, entries, 8, x, row, n);
+    find_levels (job, levels, 0, x, row, n);
     for (int c = 0; c < 3; c++) {
       uint8_t *dst = at (job, DST0 + c, 2 * x, row);
 
       for (int i = 0; i < n; i++)
-        surface_write16 (dst + 2 * i, entries[i][c]);
+        surface_write16 (dst + 2 * i, get_component (palette, levels, i, c));
     }
   }
 }
