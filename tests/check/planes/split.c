@@ -327,6 +327,8 @@ compare_with_ffmpeg (const TestPicture *frame, const gchar *pixel_format)
   g_autofree gchar *input = g_build_filename (folder, "in", NULL),
                    *output = g_build_filename (folder, "out", NULL);
   g_auto (Rig) rig = rig_new (1 << Y | 1 << U | 1 << V, TRUE);
+  /* Left to itself, FFmpeg puts the ten bits at either end, by version. */
+  gboolean is_p010 = frame->info.finfo->bits > 8;
 
   g_file_set_contents (
       input, (const gchar *) frame->planes[0], (gssize) frame->size, NULL);
@@ -336,9 +338,9 @@ compare_with_ffmpeg (const TestPicture *frame, const gchar *pixel_format)
   for (guint pad = Y; pad <= V; pad++) {
     g_autofree gchar *command = g_strdup_printf (
         "ffmpeg -v error -y -f rawvideo -pix_fmt %s -s %dx%d -i '%s' -vf "
-        "extractplanes=%c -f rawvideo '%s'",
-        pixel_format, frame->info.width, frame->info.height, input, "yuv"[pad],
-        output);
+        "%sextractplanes=%c -f rawvideo '%s'",
+        pixel_format, frame->info.width, frame->info.height, input,
+        is_p010 ? "format=yuv420p10le," : "", "yuv"[pad], output);
     g_autoptr (TestPicture) ours = test_harness_pull (rig.out[pad]);
     g_autoptr (TestPicture) theirs = NULL;
     gint status;
@@ -349,6 +351,9 @@ compare_with_ffmpeg (const TestPicture *frame, const gchar *pixel_format)
     theirs = test_picture_new_from_file (output,
         GST_VIDEO_INFO_FORMAT (&ours->info), ours->info.width,
         ours->info.height, 0);
+    for (gsize i = 0; is_p010 && i < theirs->size; i += 2)
+      GST_WRITE_UINT16_LE (theirs->planes[0] + i,
+          GST_READ_UINT16_LE (theirs->planes[0] + i) << 6);
     test_assert_pictures_equal (ours, theirs);
   }
   g_remove (input);
@@ -358,6 +363,7 @@ compare_with_ffmpeg (const TestPicture *frame, const gchar *pixel_format)
 
 GST_START_TEST (planes_equal_those_of_ffmpeg)
 {
+  /* NV16 has a test of its own. */
   static const gchar *const names[] = { "nv12", "nv21", NULL, "nv24", "yuv420p",
     "yuv444p", "p010le" };
 
@@ -369,10 +375,30 @@ GST_START_TEST (planes_equal_those_of_ffmpeg)
     for (gsize j = 0; frame->info.finfo->bits > 8 && j < frame->size; j += 2)
       frame->planes[0][j] &= 0xc0;
 
-    /* Its scaler does not read NV16. */
     if (names[i])
       compare_with_ffmpeg (frame, names[i]);
   }
+}
+GST_END_TEST;
+
+static const gchar *
+probe_ffmpeg_reads_nv16 (void)
+{
+  g_autofree gchar *list = NULL;
+
+  return g_spawn_command_line_sync (
+             "ffmpeg -v error -pix_fmts", &list, NULL, NULL, NULL) &&
+          g_regex_match_simple ("^I\\S+ nv16 ", list, G_REGEX_MULTILINE, 0) ?
+      NULL :
+      "ffmpeg-nv16 is missing: this FFmpeg is too old to read NV16";
+}
+
+GST_START_TEST (nv16_planes_equal_those_of_ffmpeg)
+{
+  g_autoptr (TestPicture) frame = test_picture_new_random (
+      GST_VIDEO_FORMAT_NV16, 66, 50, 1);
+
+  compare_with_ffmpeg (frame, "nv16");
 }
 GST_END_TEST;
 
@@ -396,6 +422,8 @@ static const TestEntry tests[] = {
   TEST (src_uv_on_a_planar_format_says_what_to_use),
   TEST (four_elements_split_ten_thousand_frames_exactly),
   TEST_NEEDS (planes_equal_those_of_ffmpeg, "program:ffmpeg"),
+  TEST_PROBED (nv16_planes_equal_those_of_ffmpeg, "program:ffmpeg",
+      probe_ffmpeg_reads_nv16),
   TEST_NEEDS (
       a_real_odd_sized_photo_splits_as_with_ffmpeg, "program:ffmpeg samples"),
 };
