@@ -7,7 +7,9 @@
  *       $(pkg-config --cflags --libs gst-surface-1.0 gstreamer-app-1.0)
  */
 
+#include <cuda.h>
 #include <cuda_runtime.h>
+#include <dlfcn.h>
 #include <gst/app/app.h>
 #include <gst/surface/gstsurfacecuda.h>
 #include <stdio.h>
@@ -18,7 +20,13 @@
 #define N_BUFFERS 3
 #define EXIT_SKIPPED 77
 
-#define MUST(call) g_assert_cmpint (call, ==, cudaSuccess)
+#define MUST(call) g_assert_cmpint (call, ==, 0)
+
+/* Looked up at run time, so that the program also starts without a driver. */
+#define DRIVER(name) dlsym (dlopen ("libcuda.so.1", RTLD_NOW), name)
+
+typedef CUresult (*CreateContext) (CUcontext *, unsigned flags, CUdevice);
+typedef CUresult (*DestroyContext) (CUcontext);
 
 static __device__ unsigned char
 scene (int x, int y, int frame)
@@ -111,14 +119,19 @@ main (int argc, char **argv)
   cudaStream_t stream;
   cudaEvent_t ready;
   GstVideoInfo info;
+  CUcontext context;
   GstCaps *caps;
+  int n_devices;
 
   gst_init (&argc, &argv);
-  if (cudaSetDevice (0) != cudaSuccess || cudaFree (NULL) != cudaSuccess) {
+  if (cudaGetDeviceCount (&n_devices) != cudaSuccess || n_devices == 0) {
     printf ("There is no CUDA device\n");
     return EXIT_SKIPPED;
   }
 
+  /* A program that is content with the primary context calls cudaSetDevice()
+   * instead. */
+  MUST (((CreateContext) DRIVER ("cuCtxCreate_v2")) (&context, 0, 0));
   MUST (cudaStreamCreateWithFlags (&stream, cudaStreamNonBlocking));
   MUST (cudaEventCreateWithFlags (&ready, cudaEventDisableTiming));
   MUST (cudaMalloc (&right, sizeof *right));
@@ -159,7 +172,7 @@ main (int argc, char **argv)
   gst_object_unref (pipeline);
   for (int i = 0; i < N_BUFFERS; i++)
     MUST (cudaFree (((GstSurfaceCudaPlane *) g_async_queue_pop (idle))->data));
-  MUST (cudaFree (right));
+  MUST (((DestroyContext) DRIVER ("cuCtxDestroy_v2")) (context));
 
   printf ("%llu of %llu pixels in %d frames are right\n", total,
       1ull * WIDTH * HEIGHT * N_FRAMES, N_FRAMES);
