@@ -424,7 +424,7 @@ static const TestEntry tests[] = {
   TEST_NEEDS (
       held_frames_outlive_both_elements_and_are_then_freed, "on:cpu,cuda"),
   TEST_NEEDS (playing_and_pausing_in_quick_succession_never_hangs,
-      "on:cpu element:videotestsrc"),
+      "on:cpu,cuda element:videotestsrc"),
   TEST_NEEDS (streams_of_old_caps_are_retired, "on:cpu,cuda"),
   TEST_NEEDS (
       state_changes_flushes_and_properties_race_harmlessly, "on:cpu,cuda"),
