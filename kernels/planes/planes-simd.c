@@ -3,6 +3,10 @@
 #include "kernels/common/simd.h"
 #include "kernels/planes/planes-rows.h"
 
+/* A store has to fetch its line too, so outputs are prefetched like inputs. A
+ * separate plane advances half as fast as the interleaved one. */
+#define SEPARATE_AHEAD (SIMD_PREFETCH_BYTES / 2)
+
 static int
 split (
     uint8_t *both, uint8_t *first, uint8_t *second, const PlanesParams *params)
@@ -16,10 +20,14 @@ split (
          b = simd_load (both + 2 * x + SIMD_BYTES);
 
     simd_prefetch (both + 2 * x);
-    if (first)
+    if (first) {
+      simd_prefetch_at (first + x, SEPARATE_AHEAD);
       simd_store (first + x, wide ? simd_even (a, b) : simd_even8 (a, b));
-    if (second)
+    }
+    if (second) {
+      simd_prefetch_at (second + x, SEPARATE_AHEAD);
       simd_store (second + x, wide ? simd_odd (a, b) : simd_odd8 (a, b));
+    }
   }
   return x;
 }
@@ -37,6 +45,12 @@ merge (
   for (x = 0; x + SIMD_BYTES <= bytes; x += SIMD_BYTES) {
     Simd a = first ? simd_load (first + x) : neutral,
          b = second ? simd_load (second + x) : neutral;
+
+    simd_prefetch (both + 2 * x);
+    if (first)
+      simd_prefetch_at (first + x, SEPARATE_AHEAD);
+    if (second)
+      simd_prefetch_at (second + x, SEPARATE_AHEAD);
 
     simd_store (
         both + 2 * x, wide ? simd_zip_first (a, b) : simd_zip8_first (a, b));
