@@ -224,9 +224,11 @@ ensure_device_copy (GstSurface *self, GError **error)
   return clear_device_copy (self, error);
 }
 
-/* Enqueues an upload or a download. Only pixels move, never padding. */
+/* Enqueues an upload or a download. Only pixels move, never padding. An upload
+ * can fill the host copy from @src on the way. */
 static gboolean
-transfer (GstSurface *self, guint index, GstSurfaceQueue queue, GError **error)
+transfer (GstSurface *self, guint index, GstSurfaceQueue queue,
+    const SurfacePlane *src, GError **error)
 {
   const GstSurfacePlaneLayout *layout = &self->layout.planes[index];
   GstSurfaceTimeline *timeline = self->device->timeline;
@@ -234,20 +236,28 @@ transfer (GstSurface *self, guint index, GstSurfaceQueue queue, GError **error)
   GstSurfaceAddress *device = &self->planes[index].address;
   gboolean up = queue == GST_SURFACE_QUEUE_UPLOAD;
   GstSurfaceFence after = up ? all_work (self) : self->writes;
+  gboolean ok;
 
   GST_LOG_OBJECT (self->device, "%s plane %u of %p",
       up ? "uploading" : "downloading", index, self);
-  if (!gst_surface_timeline_order (timeline, queue, &after, error) ||
-      !BACKEND (self)->copy (self->device, queue, up ? device : &host,
-          up ? &host : device, layout->row_bytes, layout->rows, error))
+  if (!gst_surface_timeline_order (timeline, queue, &after, error))
     return FALSE;
+
+  if (src)
+    ok = gst_surface_host_copy_and_upload (self->device, device, &host, src,
+        layout->row_bytes, layout->rows, error);
+  else
+    ok = BACKEND (self)->copy (self->device, queue, up ? device : &host,
+        up ? &host : device, layout->row_bytes, layout->rows, error);
 
   if (up)
     GST_SURFACE_COUNT (uploaded_bytes, layout->row_bytes * layout->rows);
   else
     GST_SURFACE_COUNT (downloaded_bytes, layout->row_bytes * layout->rows);
-  return gst_surface_timeline_submit (
-      timeline, queue, up ? &self->writes : &self->reads, error);
+  /* Even after a failure, some bands may be under way. */
+  return gst_surface_timeline_submit (timeline, queue,
+             up ? &self->writes : &self->reads, ok ? error : NULL) &&
+      ok;
 }
 
 /* The transfers that the host has to wait for before @access. */
@@ -288,7 +298,7 @@ update_host_plane (GstSurface *self, guint index, GError **error)
         layout->row_bytes, layout->rows, plane->pattern);
     GST_SURFACE_COUNT (filled_bytes, layout->row_bytes * layout->rows);
   } else if (plane->on_device &&
-      !transfer (self, index, GST_SURFACE_QUEUE_DOWNLOAD, error)) {
+      !transfer (self, index, GST_SURFACE_QUEUE_DOWNLOAD, NULL, error)) {
     return FALSE;
   }
   plane->on_host = TRUE;
@@ -310,7 +320,7 @@ update_device_plane (GstSurface *self, guint index, GError **error)
       return FALSE;
     GST_SURFACE_COUNT (filled_bytes, layout->row_bytes * layout->rows);
   } else if (plane->on_host &&
-      !transfer (self, index, GST_SURFACE_QUEUE_UPLOAD, error)) {
+      !transfer (self, index, GST_SURFACE_QUEUE_UPLOAD, NULL, error)) {
     return FALSE;
   }
   plane->on_device = TRUE;
@@ -442,6 +452,23 @@ gst_surface_prefetch (GstSurface *self, guint plane, GError **error)
   return gst_surface_device_is_host (self->device) ||
       (ensure_device_copy (self, error) &&
           update_device_plane (self, plane, error));
+}
+
+gboolean
+gst_surface_copy_to_device (
+    GstSurface *self, guint index, const SurfacePlane *src, GError **error)
+{
+  LOCK_FOR_SCOPE (self);
+  Plane *plane = &self->planes[index];
+
+  if (!ensure_host_copy (self, error) || !ensure_device_copy (self, error) ||
+      !wait_to_write_on_host (self, error))
+    return FALSE;
+
+  plane->is_constant = FALSE;
+  plane->on_host = plane->on_device = transfer (
+      self, index, GST_SURFACE_QUEUE_UPLOAD, src, error);
+  return plane->on_device;
 }
 
 gboolean

@@ -91,6 +91,11 @@ gboolean gst_surface_publish (GstSurface *surface, GError **error);
 gboolean gst_surface_prefetch (
     GstSurface *surface, guint plane, GError **error);
 
+/* Replaces all of @plane with the rows of @src, and starts uploading them. Not
+ * for a device that works on the host. */
+gboolean gst_surface_copy_to_device (
+    GstSurface *surface, guint plane, const SurfacePlane *src, GError **error);
+
 /* Before a new frame is written: zeroes the bytes between the rows, if somebody
  * else could have written there. */
 gboolean gst_surface_clear_padding (GstSurface *surface, GError **error);

@@ -5,12 +5,16 @@
 #include "gstsurfaceerror.h"
 #include "gstsurfaceprivate.h"
 
+#include <kernels/common/stream.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #define PAGE_ALIGN 4096
 #define HUGE_PAGE_SIZE ((gsize) 2 << 20)
+
+/* A plane this big, on its way to a device, would only crowd the caches. */
+#define BYPASS_CACHE_BYTES ((gsize) 4 << 20)
 
 gboolean
 gst_surface_host_block_alloc (GstSurfaceHostBlock *block,
@@ -86,19 +90,27 @@ gst_surface_host_clear_padding (guint8 *data, const GstSurfaceLayout *layout)
 }
 
 static void
-copy_slice (const SurfaceSlice *slice)
+copy_rows (const SurfaceSlice *slice, gsize row_bytes, gboolean bypass_cache)
 {
   const SurfacePlane *dst = &slice->planes[0], *src = &slice->planes[1];
-  gsize row_bytes = *(const gsize *) slice->params;
+  gboolean tight = dst->pitch == (ptrdiff_t) row_bytes &&
+      src->pitch == dst->pitch;
+  gint step = tight ? slice->end - slice->first : 1;
 
-  if (dst->pitch == (ptrdiff_t) row_bytes && src->pitch == dst->pitch) {
-    memcpy (surface_plane_row (dst, slice->first),
-        surface_plane_row (src, slice->first),
-        row_bytes * (slice->end - slice->first));
-    return;
+  for (gint y = slice->first; y < slice->end; y += step) {
+    if (bypass_cache)
+      surface_stream_copy (surface_plane_row (dst, y),
+          surface_plane_row (src, y), row_bytes * step);
+    else
+      memcpy (surface_plane_row (dst, y), surface_plane_row (src, y),
+          row_bytes * step);
   }
-  for (int y = slice->first; y < slice->end; y++)
-    memcpy (surface_plane_row (dst, y), surface_plane_row (src, y), row_bytes);
+}
+
+static void
+copy_slice (const SurfaceSlice *slice)
+{
+  copy_rows (slice, *(const gsize *) slice->params, FALSE);
 }
 
 void
@@ -109,4 +121,68 @@ gst_surface_host_copy (const SurfacePlane *dst, const SurfacePlane *src,
 
   gst_surface_cpu_run (copy_slice, planes, &row_bytes, rows,
       gst_surface_cpu_choose_threads (2 * row_bytes * rows));
+}
+
+/* Only the calling thread talks to the driver, between its own slices: workers
+ * would sleep on the driver's lock. */
+typedef struct
+{
+  GstSurfaceDevice *device;
+  GstSurfaceAddress dst, pinned;
+  gsize row_bytes;
+  gboolean bypass_cache;
+  gint *ends; /* atomic: at a slice's first row, its end once it is copied */
+  GThread *caller;
+  gint next_row; /* to upload */
+  GError *error;
+} Upload;
+
+static void
+upload_copied_rows (Upload *upload)
+{
+  GstSurfaceAddress dst = upload->dst, pinned = upload->pinned;
+  gint first = upload->next_row, end;
+
+  while ((end = g_atomic_int_get (&upload->ends[upload->next_row])))
+    upload->next_row = end;
+  if (upload->next_row == first || upload->error)
+    return;
+
+  dst.offset += first * dst.pitch;
+  pinned.offset += first * pinned.pitch;
+  GST_SURFACE_DEVICE_GET_CLASS (upload->device)
+      ->copy (upload->device, GST_SURFACE_QUEUE_UPLOAD, &dst, &pinned,
+          upload->row_bytes, upload->next_row - first, &upload->error);
+}
+
+static void
+upload_slice (const SurfaceSlice *slice)
+{
+  Upload *upload = (Upload *) slice->params;
+
+  copy_rows (slice, upload->row_bytes, upload->bypass_cache);
+  g_atomic_int_set (&upload->ends[slice->first], slice->end);
+  if (g_thread_self () == upload->caller)
+    upload_copied_rows (upload);
+}
+
+gboolean
+gst_surface_host_copy_and_upload (GstSurfaceDevice *device,
+    const GstSurfaceAddress *dst, const GstSurfaceAddress *pinned,
+    const SurfacePlane *src, gsize row_bytes, guint rows, GError **error)
+{
+  const SurfacePlane planes[] = { { (guint8 *) pinned->base + pinned->offset,
+                                      (ptrdiff_t) pinned->pitch },
+    *src };
+  g_autofree gint *ends = g_new0 (gint, rows + 1);
+  Upload upload = { device, *dst, *pinned, row_bytes,
+    row_bytes * rows >= BYPASS_CACHE_BYTES, ends, g_thread_self () };
+
+  gst_surface_cpu_run (upload_slice, planes, &upload, rows,
+      gst_surface_cpu_choose_threads (2 * row_bytes * rows));
+  upload_copied_rows (&upload);
+
+  if (upload.error)
+    g_propagate_error (error, upload.error);
+  return upload.error == NULL;
 }

@@ -133,7 +133,7 @@ gst_surface_input_stage (GstSurfaceInput *self, GstSurfaceFrame *frame,
         gst_surface_memory_peek (
             gst_buffer_peek_memory (frame->staged, 0), NULL),
         i);
-    if (!gst_surface_plane_copy (&staged, plane, error))
+    if (!gst_surface_plane_upload (&staged, plane, error))
       return FALSE;
     *plane = staged;
   }

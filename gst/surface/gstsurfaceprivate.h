@@ -44,6 +44,12 @@ void gst_surface_host_clear_padding (
 void gst_surface_host_copy (const SurfacePlane *dst, const SurfacePlane *src,
     gsize row_bytes, guint rows);
 
+/* The same into @pinned, from which each band of rows goes on @device's upload
+ * queue, to @dst, as soon as it is there. */
+gboolean gst_surface_host_copy_and_upload (GstSurfaceDevice *device,
+    const GstSurfaceAddress *dst, const GstSurfaceAddress *pinned,
+    const SurfacePlane *src, gsize row_bytes, guint rows, GError **error);
+
 /* Runs a kernel's CPU function in slices of rows, on the worker threads. */
 void gst_surface_cpu_run (SurfaceCpuFunc func, const SurfacePlane *planes,
     gconstpointer params, guint rows, guint n_threads);

@@ -3,16 +3,20 @@
 #include "gstsurfacework.h"
 #include "gstsurfaceprivate.h"
 
-/* Writing only part of a surface's plane has to keep the rest. */
-static GstSurfaceAccess
-effective_access (const GstSurfacePlane *plane, GstSurfaceAccess access)
+static gboolean
+is_whole (const GstSurfacePlane *plane)
 {
   const GstSurfacePlaneLayout *whole =
       &gst_surface_get_layout (plane->surface)->planes[plane->index];
 
-  if (plane->row_bytes == whole->row_bytes && plane->rows == whole->rows)
-    return access;
-  return access | GST_SURFACE_ACCESS_READ;
+  return plane->row_bytes == whole->row_bytes && plane->rows == whole->rows;
+}
+
+/* Writing only part of a surface's plane has to keep the rest. */
+static GstSurfaceAccess
+effective_access (const GstSurfacePlane *plane, GstSurfaceAccess access)
+{
+  return is_whole (plane) ? access : access | GST_SURFACE_ACCESS_READ;
 }
 
 guint8 *
@@ -136,6 +140,15 @@ gst_surface_launch (
           launch->n_uses, error);
 }
 
+static gboolean
+are_on_one_device (const GstSurfacePlane *dst, const GstSurfacePlane *src)
+{
+  return dst->surface && src->surface &&
+      gst_surface_get_device (dst->surface) ==
+      gst_surface_get_device (src->surface) &&
+      gst_surface_is_on_device (src->surface, src->index);
+}
+
 gboolean
 gst_surface_plane_copy (
     const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error)
@@ -146,10 +159,7 @@ gst_surface_plane_copy (
   g_return_val_if_fail (
       dst->row_bytes == src->row_bytes && dst->rows == src->rows, FALSE);
 
-  if (dst->surface && src->surface &&
-      gst_surface_get_device (dst->surface) ==
-          gst_surface_get_device (src->surface) &&
-      gst_surface_is_on_device (src->surface, src->index)) {
+  if (are_on_one_device (dst, src)) {
     GstSurfaceDevice *device = gst_surface_get_device (dst->surface);
     const GstSurfaceUse uses[] = { { dst, GST_SURFACE_ACCESS_WRITE },
       { src, GST_SURFACE_ACCESS_READ } };
@@ -176,6 +186,26 @@ gst_surface_plane_copy (
 }
 
 gboolean
+gst_surface_plane_upload (
+    const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error)
+{
+  SurfacePlane from = { NULL, (ptrdiff_t) src->pitch };
+
+  g_return_val_if_fail (
+      dst->row_bytes == src->row_bytes && dst->rows == src->rows, FALSE);
+
+  if (gst_surface_device_is_host (gst_surface_get_device (dst->surface)) ||
+      are_on_one_device (dst, src) || !is_whole (dst))
+    return gst_surface_plane_copy (dst, src, error) &&
+        gst_surface_prefetch (dst->surface, dst->index, error);
+
+  from.data = gst_surface_plane_access_host (
+      src, GST_SURFACE_ACCESS_READ, error);
+  return from.data &&
+      gst_surface_copy_to_device (dst->surface, dst->index, &from, error);
+}
+
+gboolean
 gst_surface_frame_copy (
     const GstSurfaceFrame *dst, const GstSurfaceFrame *src, GError **error)
 {
@@ -192,9 +222,7 @@ gst_surface_plane_fill (
 {
   guint8 *data;
 
-  if (plane->surface &&
-      effective_access (plane, GST_SURFACE_ACCESS_WRITE) ==
-          GST_SURFACE_ACCESS_WRITE) {
+  if (plane->surface && is_whole (plane)) {
     gst_surface_set_constant (plane->surface, plane->index, pattern);
     return TRUE;
   }

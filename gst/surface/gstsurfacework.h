@@ -41,6 +41,11 @@ gboolean gst_surface_launch (
 gboolean gst_surface_plane_copy (
     const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error);
 
+/* The same to a plane of a surface, for use on its device: a copy on the host
+ * is uploaded while it is being made. */
+gboolean gst_surface_plane_upload (
+    const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error);
+
 gboolean gst_surface_frame_copy (
     const GstSurfaceFrame *dst, const GstSurfaceFrame *src, GError **error);
 

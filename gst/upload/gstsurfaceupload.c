@@ -90,7 +90,11 @@ static gboolean
 gst_surface_upload_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
     const GstSurfaceFrame *out, GError **error)
 {
-  return gst_surface_frame_copy (out, in, error) && start_upload (out, error);
+  for (guint i = 0; i < out->layout.n_planes; i++) {
+    if (!gst_surface_plane_upload (&out->planes[i], &in->planes[i], error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static void

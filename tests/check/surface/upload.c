@@ -2,8 +2,11 @@
 
 /* surfaceupload, and through it the input side of the library. */
 
-#include "support/harness.h"
+#include "support/faultydevice.h"
+#include "support/frames.h"
+#include "support/lazydevice.h"
 
+#include <gst/app/app.h>
 #include <gst/surface/gstsurfaceframe.h>
 
 static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_GRAY16_LE,
@@ -39,6 +42,65 @@ GST_START_TEST (every_format_and_packing_survives_the_device)
     }
   }
   test_expect_no_message (h->element, GST_MESSAGE_WARNING);
+}
+GST_END_TEST;
+
+/* Threads share the copy of a big plane, which is uploaded band by band. Chroma
+ * is big enough to bypass the caches too. */
+GST_START_TEST (big_frames_survive_the_device)
+{
+  static const TestPacking packings[] = { { .tight = TRUE },
+    { .pitches = { 2051, 4099 }, .gap = 5 } };
+  static const guint widths[] = { 2048, 2041 };
+  /* In the second, rows start at any alignment. */
+  static const gchar *const chains[] = { THROUGH_THE_DEVICE,
+    "surfaceupload pitch-align=1 ! surfaceupload pitch-align=256" };
+
+  for (guint c = 0; c < G_N_ELEMENTS (chains); c++) {
+    g_autoptr (GstHarness) h = test_harness_new ("%s", chains[c]);
+
+    test_harness_allow_video_meta (h);
+    for (guint i = 0; i < 4; i++) {
+      g_autoptr (TestPicture) in = test_picture_new_random (
+          GST_VIDEO_FORMAT_NV24, widths[i / 2], 1031, i);
+      g_autoptr (TestPicture) out = test_harness_process (
+          h, in, &packings[i % 2]);
+
+      test_assert_pictures_equal (out, in);
+    }
+  }
+}
+GST_END_TEST;
+
+/* The lazy device would find memory that was freed with bands still queued. */
+GST_START_TEST (a_band_that_fails_is_an_error)
+{
+  g_autoptr (GstSurfaceDevice) lazy = test_lazy_device_new ();
+  g_autoptr (TestPicture) in = frame_new (2048, 512, 0);
+  g_autoptr (GstCaps) caps = test_picture_caps (in);
+  TestFault fault = TEST_FAULT_FATAL;
+
+  for (guint failing = 1; fault != TEST_FAULT_NOT_REACHED; failing++) {
+    g_autoptr (TestFaultyDevice) device = test_faulty_device_new (
+        lazy, failing);
+    g_autoptr (TestPipeline) pipeline = test_pipeline_new (
+        "appsrc name=in ! gray16convert backend=auto ! fakesink");
+    GstAppSrc *src = GST_APP_SRC (test_child (pipeline, "in"));
+    g_autoptr (GstMessage) end = NULL;
+
+    test_faulty_device_offer (device, pipeline);
+    gst_element_set_state (pipeline, GST_STATE_PLAYING);
+    gst_app_src_set_caps (src, caps);
+    gst_app_src_push_buffer (src, test_picture_to_buffer (in, NULL));
+    gst_app_src_end_of_stream (src);
+    end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
+        60 * GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+    fault = test_faulty_device_get_fault (device);
+    fail_unless (end &&
+            (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR) ==
+                (fault == TEST_FAULT_FATAL),
+        "operation %u", failing);
+  }
 }
 GST_END_TEST;
 
@@ -121,6 +183,8 @@ GST_END_TEST;
 
 static const TestEntry tests[] = {
   TEST (every_format_and_packing_survives_the_device),
+  TEST (big_frames_survive_the_device),
+  TEST_NEEDS (a_band_that_fails_is_an_error, "on:cpu"),
   TEST_NEEDS (frames_arrive_on_the_device, "on:opencl,cuda"),
   TEST (a_peer_without_meta_gets_the_default_layout_with_zero_padding),
   TEST (a_crop_meta_is_applied_once),
