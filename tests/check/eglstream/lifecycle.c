@@ -393,13 +393,8 @@ GST_START_TEST (a_frame_that_cannot_be_downloaded_is_the_sinks_error)
 
     test_faulty_device_offer (device, producer);
     gst_element_set_state (producer, GST_STATE_PLAYING);
-    end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (producer), PATIENCE,
-        GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+    end = test_expect_end_for_fault (producer, device, failing, PATIENCE);
     fault = test_faulty_device_get_fault (device);
-    fail_unless (end &&
-            (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR) ==
-                (fault == TEST_FAULT_FATAL),
-        "operation %u", failing);
     if (GST_MESSAGE_SRC (end) == GST_OBJECT (test_child (producer, "sink"))) {
       test_expect_message (consumer, GST_MESSAGE_ERROR, TEST_FAULT, NULL);
       reached = TRUE;

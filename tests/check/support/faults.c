@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "faults.h"
-#include "faultydevice.h"
 #include "lazydevice.h"
 
 #include <gst/app/app.h>
@@ -122,4 +121,17 @@ test_chain_with_each_fault (const gchar *chain)
   while (run_chain (real, chain, N_FRAMES, failing))
     failing++;
   fail_unless (failing > 4 * N_FRAMES, "only %u operations", failing);
+}
+
+GstMessage *
+test_expect_end_for_fault (GstElement *pipeline, TestFaultyDevice *device,
+    guint failing, GstClockTime timeout)
+{
+  GstMessage *end = gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), timeout, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  gboolean fatal = test_faulty_device_get_fault (device) == TEST_FAULT_FATAL;
+
+  fail_unless (end && (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR) == fatal,
+      "operation %u", failing);
+  return end;
 }

@@ -8,6 +8,7 @@
 
 #pragma once
 
+#include "faultydevice.h"
 #include "frames.h"
 
 /* Many frames, with no fault. */
@@ -17,3 +18,9 @@ void test_chain_without_faults (const gchar *chain);
  * and the run must end in an error that names the fault, with nothing leaked.
  */
 void test_chain_with_each_fault (const gchar *chain);
+
+/* Waits for @pipeline to end, and asserts that it does so with an error just if
+ * @device's fault, operation @failing, was fatal. Returns the EOS or the error.
+ */
+GstMessage *test_expect_end_for_fault (GstElement *pipeline,
+    TestFaultyDevice *device, guint failing, GstClockTime timeout);

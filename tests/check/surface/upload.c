@@ -2,8 +2,7 @@
 
 /* surfaceupload, and through it the input side of the library. */
 
-#include "support/faultydevice.h"
-#include "support/frames.h"
+#include "support/faults.h"
 #include "support/lazydevice.h"
 
 #include <gst/app/app.h>
@@ -93,13 +92,9 @@ GST_START_TEST (a_band_that_fails_is_an_error)
     gst_app_src_set_caps (src, caps);
     gst_app_src_push_buffer (src, test_picture_to_buffer (in, NULL));
     gst_app_src_end_of_stream (src);
-    end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
-        60 * GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+    end = test_expect_end_for_fault (
+        pipeline, device, failing, 60 * GST_SECOND);
     fault = test_faulty_device_get_fault (device);
-    fail_unless (end &&
-            (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR) ==
-                (fault == TEST_FAULT_FATAL),
-        "operation %u", failing);
   }
 }
 GST_END_TEST;
