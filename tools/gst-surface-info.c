@@ -7,7 +7,7 @@
 
 #include <glib/gstdio.h>
 #include <gst/video/video.h>
-#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfacedevice.h>
 
 #define WIDTH 64
 #define HEIGHT 16

@@ -6,9 +6,9 @@
 #include "config.h"
 
 #include <gst/surface/gstsurfacecuda.h>
-#include <gst/surface/gstsurfaceerror.h>
-#include <gst/surface/gstsurfaceinput.h>
-#include <gst/surface/gstsurfacememory.h>
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/element/gstsurfaceinput.h>
+#include <gst/surface/memory/gstsurfacememory.h>
 
 #ifdef HAVE_CUDA
 

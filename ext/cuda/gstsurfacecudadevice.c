@@ -3,7 +3,7 @@
 #include "gstsurfacecudadevice.h"
 #include "gstsurfacenvrtc.h"
 
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 #define cu gst_surface_cu
 #define check gst_surface_cuda_check

@@ -3,7 +3,7 @@
 #include "gstsurfacecudaloader.h"
 
 #include <gmodule.h>
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 GstSurfaceCudaApi gst_surface_cu;
 

@@ -7,8 +7,8 @@
 #include "gstsurfacecudadevice.h"
 
 #include <gmodule.h>
-#include <gst/surface/gstsurfaceerror.h>
-#include <gst/surface/gstsurfaceinterop.h>
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/memory/gstsurfaceinterop.h>
 
 #define GST_USE_UNSTABLE_API
 #include <gst/cuda/gstcudabufferpool.h>

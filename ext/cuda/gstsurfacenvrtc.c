@@ -3,7 +3,7 @@
 #include "gstsurfacenvrtc.h"
 
 #include <gmodule.h>
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 /* Declared here, as NVRTC's header is a separate package. 0 is success. */
 typedef gint (*GetSizeFunc) (gpointer program, gsize *size);

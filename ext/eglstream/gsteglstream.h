@@ -12,7 +12,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 #include <gst/video/video.h>
 
 G_BEGIN_DECLS

@@ -9,7 +9,7 @@
 #include "gsteglstreamcuda.h"
 #include "gsteglstreamcudaframe.h"
 
-#include <gst/surface/gstsurfacememory.h>
+#include <gst/surface/memory/gstsurfacememory.h>
 
 #define GST_CAT_DEFAULT gst_egl_stream_debug
 

@@ -3,7 +3,7 @@
 #include "gsteglstreamcudaframe.h"
 #include "gsteglstreamreorder.h"
 
-#include <gst/surface/gstsurfacememory.h>
+#include <gst/surface/memory/gstsurfacememory.h>
 
 #define cu gst_surface_cu
 

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfacebinding.h>
+#include <gst/surface/element/gstsurfacebinding.h>
 
 #include "gsteglstream.h"
 

@@ -2,7 +2,7 @@
 
 #include "gsteglstreamhub.h"
 
-#include <gst/surface/gstsurfacememory.h>
+#include <gst/surface/memory/gstsurfacememory.h>
 
 #define MAX_OUTLETS 64
 

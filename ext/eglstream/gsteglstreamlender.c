@@ -2,9 +2,9 @@
 
 #include "gsteglstreamlender.h"
 
-#include <gst/surface/gstsurfacememory.h>
-#include <gst/surface/gstsurfacemetadata.h>
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacememory.h>
+#include <gst/surface/element/gstsurfacemetadata.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 #define GST_CAT_DEFAULT gst_egl_stream_debug
 

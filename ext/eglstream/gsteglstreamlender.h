@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfaceinput.h>
+#include <gst/surface/element/gstsurfaceinput.h>
 
 #include "gsteglstreamhub.h"
 

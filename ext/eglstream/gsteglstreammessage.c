@@ -2,7 +2,7 @@
 
 #include "gsteglstreammessage.h"
 
-#include <gst/surface/gstsurfacecaps.h>
+#include <gst/surface/memory/gstsurfacecaps.h>
 
 #define MAGIC "GEGL"
 #define HEADER_SIZE 8

@@ -7,7 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gst/surface/gstsurfaceinput.h>
+#include <gst/surface/element/gstsurfaceinput.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>

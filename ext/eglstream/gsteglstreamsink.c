@@ -21,7 +21,7 @@
 #include "config.h"
 
 #include <gst/base/gstbasesink.h>
-#include <gst/surface/gstsurfacecaps.h>
+#include <gst/surface/memory/gstsurfacecaps.h>
 
 #include "gsteglstreamlender.h"
 #include "gsteglstreamsession.h"

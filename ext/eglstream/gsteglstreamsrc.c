@@ -20,9 +20,9 @@
 #include "config.h"
 
 #include <gst/base/gstpushsrc.h>
-#include <gst/surface/gstsurfacecaps.h>
-#include <gst/surface/gstsurfaceoutput.h>
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacecaps.h>
+#include <gst/surface/element/gstsurfaceoutput.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 #include "gsteglstreamsession.h"
 

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfacepool.h>
+#include <gst/surface/memory/gstsurfacepool.h>
 
 #include "gsteglstreammessage.h"
 

@@ -21,7 +21,7 @@
 
 #include "config.h"
 
-#include <gst/surface/gstsurfacefilter.h>
+#include <gst/surface/element/gstsurfacefilter.h>
 
 #include "gstsurfaceglcaps.h"
 #include "gstsurfaceglcontext.h"

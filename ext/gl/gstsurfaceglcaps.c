@@ -2,7 +2,7 @@
 
 #include "gstsurfaceglcaps.h"
 
-#include <gst/surface/gstsurfacecaps.h>
+#include <gst/surface/memory/gstsurfacecaps.h>
 #include <math.h>
 
 #define ALL_FORMATS "{ NV12, NV24, GRAY8, GRAY16_LE, RGBA }"

@@ -3,7 +3,7 @@
 #include "gstsurfaceglcontext.h"
 
 #include <gst/gl/gstglfuncs.h>
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 #define GST_CAT_DEFAULT gst_surface_gl_debug
 

@@ -3,7 +3,7 @@
 #include "gstsurfaceglframe.h"
 
 #include <gst/gl/gstglfuncs.h>
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 static gboolean
 open_texture (GstSurfaceGLTexture *texture, GstMemory *memory,

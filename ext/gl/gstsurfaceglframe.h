@@ -5,7 +5,7 @@
 #pragma once
 
 #include <gst/gl/gl.h>
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 G_BEGIN_DECLS
 

@@ -3,7 +3,7 @@
 #include "gstsurfaceglpixelbuffer.h"
 
 #include <gst/gl/gstglfuncs.h>
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 /* For a GStreamer that was built with the headers of OpenGL ES 2 alone. */
 #ifndef GL_PIXEL_PACK_BUFFER

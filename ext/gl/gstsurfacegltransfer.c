@@ -5,7 +5,7 @@
 #include "gstsurfacegltransfer.h"
 #include "gstsurfaceglcuda.h"
 
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 #include <kernels/texture/texture-kernels.h>
 #include <math.h>
 

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfaceinput.h>
+#include <gst/surface/element/gstsurfaceinput.h>
 #include <kernels/texture/texture.h>
 
 #include "gstsurfaceglpixelbuffer.h"

@@ -4,9 +4,9 @@
  * explicit reads and writes: CL_MEM_USE_HOST_PTR is coherent without a map on
  * PoCL but reads as zeros on NVIDIA, and this way both behave alike. */
 
-#include <gst/surface/gstsurfacedevice.h>
-#include <gst/surface/gstsurfaceerror.h>
-#include <gst/surface/gstsurfaceprogram.h>
+#include <gst/surface/device/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceprogram.h>
 
 #include <CL/cl.h>
 

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfacefilter.h>
+#include <gst/surface/element/gstsurfacefilter.h>
 
 G_BEGIN_DECLS
 

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 #include "gstgray16settings.h"
 

@@ -2,7 +2,7 @@
 
 #include "gstgray16reporter.h"
 
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 /* mode=shift is judged by the first of this many frames that has any detail: a
  * camera's very first may be blank. */

@@ -2,8 +2,8 @@
 
 #include "gstgray16settings.h"
 
-#include <gst/surface/gstsurfaceerror.h>
-#include <gst/surface/gstsurfacelayout.h>
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/memory/gstsurfacelayout.h>
 
 #define NO_INVALID_VALUE 65536
 #define MAX_THREADS 256

@@ -2,7 +2,7 @@
 
 #include "gstkernelbuild.h"
 
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 GST_DEBUG_CATEGORY_EXTERN (gst_surface_kernel_debug);
 #define GST_CAT_DEFAULT gst_surface_kernel_debug

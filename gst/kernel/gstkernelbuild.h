@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 #include "gstkernelcode.h"
 

@@ -2,7 +2,7 @@
 
 #include "gstkernelparams.h"
 
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 static gboolean
 check_name (const gchar *name, GError **error)

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 #define MAX_SOURCE_BYTES (1 << 20)
 #define UTF8_BOM "\xef\xbb\xbf"

@@ -22,7 +22,7 @@
 
 #include "config.h"
 
-#include <gst/surface/gstsurfacefilter.h>
+#include <gst/surface/element/gstsurfacefilter.h>
 
 #include "gstkernelbuild.h"
 

@@ -2,7 +2,7 @@
 
 #include "gstplanes.h"
 
-#include <gst/surface/gstsurfacecaps.h>
+#include <gst/surface/memory/gstsurfacecaps.h>
 
 #include "kernels/planes/planes.h"
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <gst/base/gstaggregator.h>
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 G_BEGIN_DECLS
 

@@ -22,11 +22,11 @@
 #include "gstplanes.h"
 
 #include <gst/base/gstflowcombiner.h>
-#include <gst/surface/gstsurfacecaps.h>
-#include <gst/surface/gstsurfaceerror.h>
-#include <gst/surface/gstsurfaceinput.h>
-#include <gst/surface/gstsurfacemetadata.h>
-#include <gst/surface/gstsurfaceoutput.h>
+#include <gst/surface/memory/gstsurfacecaps.h>
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/element/gstsurfaceinput.h>
+#include <gst/surface/element/gstsurfacemetadata.h>
+#include <gst/surface/element/gstsurfaceoutput.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_plane_split_debug);
 #define GST_CAT_DEFAULT gst_plane_split_debug

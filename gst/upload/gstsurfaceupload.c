@@ -17,7 +17,7 @@
 
 #include "config.h"
 
-#include <gst/surface/gstsurfacefilter.h>
+#include <gst/surface/element/gstsurfacefilter.h>
 
 #define FORMATS                                                               \
   "{ GRAY16_LE, GRAY16_BE, NV24, NV12, NV21, NV16, I420, Y444, GRAY8, RGBA, " \

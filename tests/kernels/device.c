@@ -5,7 +5,7 @@
 #include "cases.h"
 #include "support/runner.h"
 
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 #define N_CASES 540
 

@@ -7,7 +7,7 @@
 
 #include <glib/gstdio.h>
 #include <gst/app/app.h>
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 #include <unistd.h>
 #ifdef HAVE_CUDA
 #include "ext/cuda/gstsurfacecudadevice.h"

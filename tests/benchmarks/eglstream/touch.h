@@ -16,7 +16,7 @@ typedef struct
 
 #ifndef __CUDACC__
 
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 extern const SurfaceKernel touch_kernel;
 

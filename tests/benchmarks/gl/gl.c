@@ -13,7 +13,7 @@
 #include <gst/app/app.h>
 #include <gst/gl/gl.h>
 #include <gst/gl/gstglfuncs.h>
-#include <gst/surface/gstsurfaceframe.h>
+#include <gst/surface/memory/gstsurfaceframe.h>
 #include <math.h>
 #include <stdio.h>
 

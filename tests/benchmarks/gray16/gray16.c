@@ -7,7 +7,7 @@
 #include "hardware.h"
 #include "support/bench.h"
 
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 #include <math.h>
 #include <stdio.h>
 #ifdef HAVE_LIBYUV

@@ -6,7 +6,7 @@
 #include "support/bench.h"
 
 #include <glib/gstdio.h>
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacework.h>
 #include <math.h>
 #include <stdio.h>
 

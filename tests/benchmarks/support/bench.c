@@ -2,7 +2,7 @@
 
 #include "bench.h"
 
-#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfacedevice.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,8 +5,8 @@
 
 #include "bench.h"
 
-#include <gst/surface/gstsurfacetimeline.h>
-#include <gst/surface/gstsurfaceframe.h>
+#include <gst/surface/device/gstsurfacetimeline.h>
+#include <gst/surface/memory/gstsurfaceframe.h>
 #include <math.h>
 #include <stdio.h>
 #include <unistd.h>

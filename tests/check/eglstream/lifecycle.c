@@ -9,7 +9,7 @@
 
 #include <gio/gunixsocketaddress.h>
 #include <glib/gstdio.h>
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 
 static void
 expect_refusal (const gchar *element, const gchar *properties, const gchar *why)

@@ -5,7 +5,7 @@
 #include "ends.h"
 #include "support/layouts.h"
 
-#include <gst/surface/gstsurfaceframe.h>
+#include <gst/surface/memory/gstsurfaceframe.h>
 
 static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_NV12,
   GST_VIDEO_FORMAT_NV24, GST_VIDEO_FORMAT_GRAY8, GST_VIDEO_FORMAT_GRAY16_LE,

@@ -6,7 +6,7 @@
 #include "support/faults.h"
 #include "support/layouts.h"
 
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 
 static gboolean
 accepts (GstHarness *h, const gchar *text)

@@ -5,7 +5,7 @@
 #include "gltest.h"
 
 #include <gst/app/gstappsrc.h>
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 #include <math.h>
 
 #define THERE_AND_BACK "gltexturebridge name=there ! gltexturebridge name=back"

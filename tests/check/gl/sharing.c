@@ -4,7 +4,7 @@
 
 #include "gltest.h"
 
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 
 #define N_ALTERNATIONS 1000
 

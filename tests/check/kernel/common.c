@@ -2,7 +2,7 @@
 
 #include "common.h"
 
-#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfacedevice.h>
 #include <math.h>
 
 gchar *

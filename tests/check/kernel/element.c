@@ -7,7 +7,7 @@
 #include "support/layouts.h"
 
 #include <glib/gstdio.h>
-#include <gst/surface/gstsurfaceframe.h>
+#include <gst/surface/memory/gstsurfaceframe.h>
 #include <math.h>
 
 #define FORMAT(name) GST_VIDEO_FORMAT_##name

@@ -4,7 +4,7 @@
 
 #include "common.h"
 
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 
 #define FORMAT(name) GST_VIDEO_FORMAT_##name
 #define OFFSET_SOURCE PIXEL "{ store(out, 0, load(in, 0, x, y) + offset); }"

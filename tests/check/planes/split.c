@@ -3,7 +3,7 @@
 #include "support/harness.h"
 
 #include <glib/gstdio.h>
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 
 static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_NV12,
   GST_VIDEO_FORMAT_NV21, GST_VIDEO_FORMAT_NV16, GST_VIDEO_FORMAT_NV24,

@@ -2,8 +2,8 @@
 
 #include "faultydevice.h"
 
-#include <gst/surface/gstsurfacebinding.h>
-#include <gst/surface/gstsurfaceerror.h>
+#include <gst/surface/element/gstsurfacebinding.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 
 struct _TestFaultyDevice
 {

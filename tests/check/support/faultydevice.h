@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfacedevice.h>
 
 #define TEST_TYPE_FAULTY_DEVICE (test_faulty_device_get_type ())
 G_DECLARE_FINAL_TYPE (

@@ -6,7 +6,7 @@
 
 #include "harness.h"
 
-#include <gst/surface/gstsurface.h>
+#include <gst/surface/memory/gstsurface.h>
 
 /* With these caps behind it, gray16convert keeps each sample's high byte. */
 #define FULL_RANGE "capsfilter caps=video/x-raw,colorimetry=1:3:5:1"

@@ -3,7 +3,7 @@
 #include "harness.h"
 
 #include <gst/app/gstappsink.h>
-#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfacedevice.h>
 
 #define PATIENCE (60 * GST_SECOND)
 #define FRAME_DURATION (GST_SECOND / 30)

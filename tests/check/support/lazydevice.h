@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfacedevice.h>
 
 #define TEST_TYPE_LAZY_DEVICE (test_lazy_device_get_type ())
 G_DECLARE_FINAL_TYPE (

@@ -3,8 +3,8 @@
 #include "runner.h"
 
 #include <gmodule.h>
-#include <gst/surface/gstsurfacedevice.h>
-#include <gst/surface/gstsurfaceinterop.h>
+#include <gst/surface/device/gstsurfacedevice.h>
+#include <gst/surface/memory/gstsurfaceinterop.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>

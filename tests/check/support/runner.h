@@ -11,7 +11,7 @@
 #pragma once
 
 #include <gst/check/gstcheck.h>
-#include <gst/surface/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfacedevice.h>
 
 typedef struct
 {

@@ -9,7 +9,7 @@
 
 #include <gst/app/app.h>
 #include <gst/surface/gstsurfacecuda.h>
-#include <gst/surface/gstsurfaceinterop.h>
+#include <gst/surface/memory/gstsurfaceinterop.h>
 
 #define cu gst_surface_cu
 #define MUST(call) fail_unless_equals_int (cu.call, CUDA_SUCCESS)

@@ -4,7 +4,7 @@
 
 #include "support/frames.h"
 
-#include <gst/surface/gstsurfacework.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 GST_START_TEST (an_impossible_meta_is_named)
 {

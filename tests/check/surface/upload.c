@@ -6,7 +6,7 @@
 #include "support/lazydevice.h"
 
 #include <gst/app/app.h>
-#include <gst/surface/gstsurfaceframe.h>
+#include <gst/surface/memory/gstsurfaceframe.h>
 
 static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_GRAY16_LE,
   GST_VIDEO_FORMAT_GRAY16_BE, GST_VIDEO_FORMAT_NV24, GST_VIDEO_FORMAT_NV12,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacework.h"
-#include "gstsurfaceprivate.h"
+#include <gst/surface/device/gstsurfaceprivate.h>
 
 static gboolean
 is_whole (const GstSurfacePlane *plane)

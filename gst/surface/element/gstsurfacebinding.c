@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacebinding.h"
-#include "gstsurfaceerror.h"
-#include "gstsurfaceinterop.h"
-#include "gstsurfaceprivate.h"
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/memory/gstsurfaceinterop.h>
+#include <gst/surface/device/gstsurfaceprivate.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 

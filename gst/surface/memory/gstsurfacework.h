@@ -9,7 +9,7 @@
 #pragma once
 
 #include "gstsurfaceframe.h"
-#include "gstsurfaceprogram.h"
+#include <gst/surface/device/gstsurfaceprogram.h>
 
 G_BEGIN_DECLS
 

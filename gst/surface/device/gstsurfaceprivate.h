@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "gstsurface.h"
+#include <gst/surface/memory/gstsurface.h>
 
 G_BEGIN_DECLS
 

@@ -2,9 +2,9 @@
 
 #include "gstsurfacepool.h"
 #include "gstsurfacecaps.h"
-#include "gstsurfaceerror.h"
+#include <gst/surface/device/gstsurfaceerror.h>
 #include "gstsurfacememory.h"
-#include "gstsurfaceprivate.h"
+#include <gst/surface/device/gstsurfaceprivate.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacememory.h"
-#include "gstsurfaceerror.h"
-#include "gstsurfaceprivate.h"
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceprivate.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 

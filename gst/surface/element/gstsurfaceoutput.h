@@ -6,7 +6,7 @@
 #pragma once
 
 #include "gstsurfacebinding.h"
-#include "gstsurfaceframe.h"
+#include <gst/surface/memory/gstsurfaceframe.h>
 
 G_BEGIN_DECLS
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacelayout.h"
-#include "gstsurfaceerror.h"
+#include <gst/surface/device/gstsurfaceerror.h>
 
 /* Bytes that @width pixels, and rows that @height pixels, take in @plane. */
 static void

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "gstsurfacedevice.h"
+#include <gst/surface/device/gstsurfacedevice.h>
 #include "gstsurfacelayout.h"
 
 G_BEGIN_DECLS

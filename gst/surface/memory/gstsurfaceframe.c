@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfaceframe.h"
-#include "gstsurfaceerror.h"
+#include <gst/surface/device/gstsurfaceerror.h>
 #include "gstsurfaceinterop.h"
 #include "gstsurfacememory.h"
 

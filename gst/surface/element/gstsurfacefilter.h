@@ -8,12 +8,12 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "gstsurfacecaps.h"
-#include "gstsurfaceerror.h"
+#include <gst/surface/memory/gstsurfacecaps.h>
+#include <gst/surface/device/gstsurfaceerror.h>
 #include "gstsurfaceinput.h"
 #include "gstsurfacemetadata.h"
 #include "gstsurfaceoutput.h"
-#include "gstsurfacework.h"
+#include <gst/surface/memory/gstsurfacework.h>
 
 G_BEGIN_DECLS
 

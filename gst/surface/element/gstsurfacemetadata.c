@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacemetadata.h"
-#include "gstsurfacelayout.h"
+#include <gst/surface/memory/gstsurfacelayout.h>
 
 /* Whether the meta depends on nothing but the picture and its geometry. */
 static gboolean

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gstsurfacedevice.h"
+#include <gst/surface/device/gstsurfacedevice.h>
 
 G_BEGIN_DECLS
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfaceoutput.h"
-#include "gstsurfacecaps.h"
-#include "gstsurfaceerror.h"
-#include "gstsurfaceinterop.h"
-#include "gstsurfacememory.h"
-#include "gstsurfacepool.h"
-#include "gstsurfaceprivate.h"
+#include <gst/surface/memory/gstsurfacecaps.h>
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/memory/gstsurfaceinterop.h>
+#include <gst/surface/memory/gstsurfacememory.h>
+#include <gst/surface/memory/gstsurfacepool.h>
+#include <gst/surface/device/gstsurfaceprivate.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacefilter.h"
-#include "gstsurfacepool.h"
+#include <gst/surface/memory/gstsurfacepool.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_surface_filter_debug);
 #define GST_CAT_DEFAULT gst_surface_filter_debug

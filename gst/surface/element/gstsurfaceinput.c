@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfaceinput.h"
-#include "gstsurfaceerror.h"
-#include "gstsurfacememory.h"
-#include "gstsurfacepool.h"
-#include "gstsurfaceprivate.h"
-#include "gstsurfacework.h"
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/memory/gstsurfacememory.h>
+#include <gst/surface/memory/gstsurfacepool.h>
+#include <gst/surface/device/gstsurfaceprivate.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 

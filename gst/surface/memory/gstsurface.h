@@ -11,7 +11,7 @@
 #pragma once
 
 #include "gstsurfacelayout.h"
-#include "gstsurfacetimeline.h"
+#include <gst/surface/device/gstsurfacetimeline.h>
 
 G_BEGIN_DECLS
 

@@ -2,8 +2,8 @@
 
 /* Host memory: allocating, filling and copying it. */
 
-#include "gstsurfaceerror.h"
-#include "gstsurfaceprivate.h"
+#include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfaceprivate.h>
 
 #include <kernels/common/stream.h>
 #include <stdlib.h>

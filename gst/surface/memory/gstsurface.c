@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gstsurfaceprivate.h"
+#include <gst/surface/device/gstsurfaceprivate.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
