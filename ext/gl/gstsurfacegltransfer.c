@@ -110,16 +110,19 @@ convert (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
         rgba->rows },
   };
 
+  self->conversion.n_fields = self->interlaced ? 2 : 1;
   return gst_surface_launch (device, &launch, error);
 }
 
 /* Resizes plane @index of @frame to @out, from a texture @object on CUDA, or on
- * the CPU from its @copy. */
+ * the CPU from its copy in the pixel buffer. */
 static gboolean
-resample (GstSurfaceDevice *device, const GstSurfacePlane *out,
-    const GstSurfaceGLFrame *frame, guint index, guint64 object,
-    const GstSurfaceGLPixelBuffer *copy, GError **error)
+resample (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
+    const GstSurfacePlane *out, const GstSurfaceGLFrame *frame, guint index,
+    guint64 object, GError **error)
 {
+  const GstSurfaceGLPixelBuffer *copy = self->zero_copy ? NULL :
+                                                          &self->pixel_buffer;
   const GstSurfaceGLTexture *texture = &frame->textures[index];
   const TextureResampleParams params = {
     .texture = object,
@@ -127,6 +130,7 @@ resample (GstSurfaceDevice *device, const GstSurfacePlane *out,
     .in_height = (int) texture->height,
     .out_width = (int) (out->row_bytes / texture->texel_bytes),
     .out_height = (int) out->rows,
+    .n_fields = self->interlaced && texture->height > 1 ? 2 : 1,
     .in_step = copy ? (int) copy->steps[index] : 0,
     .texel_bytes = (int) texture->texel_bytes,
     .is_gray16 = frame->format == GST_VIDEO_FORMAT_GRAY16_LE,
@@ -185,7 +189,7 @@ read_through_host (GstSurfaceGLTransfer *self, const GstSurfaceGLFrame *in,
         copy->row_bytes == planes[i].row_bytes && copy->rows == planes[i].rows)
       ok = gst_surface_plane_copy (&planes[i], copy, error);
     else
-      ok = resample (self->cpu, &planes[i], in, i, 0, buffer, error);
+      ok = resample (self, self->cpu, &planes[i], in, i, 0, error);
   }
   return gst_surface_gl_pixel_buffer_unmap (buffer, ok ? error : NULL) && ok;
 }
@@ -207,6 +211,7 @@ write_with_cuda (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
 
 typedef struct
 {
+  GstSurfaceGLTransfer *self;
   GstSurfaceDevice *device;
   const GstSurfaceGLFrame *in;
   const GstSurfacePlane *planes;
@@ -217,8 +222,8 @@ read_with_cuda (guint plane, guint64 object, gpointer data, GError **error)
 {
   const CudaRead *read = data;
 
-  return resample (
-      read->device, &read->planes[plane], read->in, plane, object, NULL, error);
+  return resample (read->self, read->device, &read->planes[plane], read->in,
+      plane, object, error);
 }
 #endif
 
@@ -244,8 +249,8 @@ read_textures (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
 #ifdef HAVE_CUDA
   self->zero_copy = gst_surface_gl_cuda_share (in, device);
   if (self->zero_copy)
-    return gst_surface_gl_cuda_read (
-        in, device, read_with_cuda, &(CudaRead){ device, in, planes }, error);
+    return gst_surface_gl_cuda_read (in, device, read_with_cuda,
+        &(CudaRead){ self, device, in, planes }, error);
 #endif
   return read_through_host (self, in, planes, error);
 }

@@ -16,6 +16,7 @@ G_BEGIN_DECLS
 /* Zero it to begin with. */
 typedef struct
 {
+  gboolean interlaced; /* set for each frame: it has two fields, row by row */
   gboolean zero_copy; /* the way that the last frame took */
 
   /*< private >*/

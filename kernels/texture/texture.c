@@ -45,7 +45,7 @@ convert_rows (const SurfaceSlice *slice)
     uint8_t *out = surface_plane_row (&slice->planes[0], y);
     const uint8_t *luma = surface_plane_row (&slice->planes[1], y);
     const uint8_t *chroma = surface_plane_row (
-        &slice->planes[2], y >> p->chroma_shift);
+        &slice->planes[2], texture_chroma_row (p, y));
 
     if (p->chroma_shift)
       convert_row (out, luma, chroma, *p, 2);
@@ -87,7 +87,7 @@ resample_strip (const SurfaceSlice *slice, const TextureTap *columns, int left,
   const TextureResampleParams *p = slice->params;
 
   for (int y = slice->first; y < slice->end; y++) {
-    TextureTap row = texture_tap (y, p->in_height, p->out_height);
+    TextureTap row = texture_tap (y, p->in_height, p->out_height, p->n_fields);
     const uint8_t *top = surface_plane_row (&slice->planes[1], row.first);
     const uint8_t *bottom = surface_plane_row (&slice->planes[1], row.second);
     uint8_t *restrict out = surface_plane_row (&slice->planes[0], y) +
@@ -121,7 +121,7 @@ resample (const SurfaceSlice *slice)
                                                     STRIP_WIDTH;
 
     for (int x = 0; x < width; x++) {
-      columns[x] = texture_tap (left + x, p->in_width, p->out_width);
+      columns[x] = texture_tap (left + x, p->in_width, p->out_width, 1);
       columns[x].first *= p->in_step;
       columns[x].second *= p->in_step;
     }

@@ -30,7 +30,7 @@ texture_convert (unsigned char *out, int out_pitch,
 
   out += (ptrdiff_t) y * out_pitch + 4 * left;
   luma += (ptrdiff_t) y * luma_pitch;
-  chroma += (ptrdiff_t) (y >> p.chroma_shift) * chroma_pitch;
+  chroma += (ptrdiff_t) texture_chroma_row (&p, y) * chroma_pitch;
   for (int i = 0; i < n; i++) {
     int x = min (left + i, p.width - 1), u = 2 * (x >> p.chroma_shift);
 
@@ -102,7 +102,7 @@ sample_word (const TextureResampleParams *p, int offset, TextureTap row)
 
   for (int i = 0; i < TEXTURE_RESAMPLE_THREAD_BYTES; i += texel_bytes) {
     TextureTap column = texture_tap (
-        (offset + i) / texel_bytes, p->in_width, p->out_width);
+        (offset + i) / texel_bytes, p->in_width, p->out_width, 1);
 
     word |= (sample (p, column, row) & mask) << 8 * i;
   }
@@ -122,7 +122,7 @@ texture_resample (unsigned char *out, int out_pitch, TextureResampleParams p)
   if (n_bytes <= 0 || y >= p.out_height)
     return;
 
-  row = texture_tap (y, p.in_height, p.out_height);
+  row = texture_tap (y, p.in_height, p.out_height, p.n_fields);
   if (p.texel_bytes == 1)
     word = sample_word<1> (&p, offset, row);
   else if (p.texel_bytes == 2)

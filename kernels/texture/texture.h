@@ -24,6 +24,7 @@ typedef struct
 {
   int width, height;
   int chroma_shift; /* 1 for 4:2:0, 0 for 4:4:4 */
+  int n_fields; /* 2 if the rows of two fields alternate, else 1 */
   int black;
   int y_gain, r_from_v, g_from_u, g_from_v, b_from_u;
 } TextureToRgbaParams;
@@ -34,6 +35,7 @@ typedef struct
   unsigned long long texture; /* on CUDA, the input's texture object */
   int in_width, in_height;
   int out_width, out_height;
+  int n_fields; /* as above, but at most in_height */
   int in_step; /* on the CPU, bytes from one input texel to the next */
   int texel_bytes; /* 1, 2 or 4 */
   int is_gray16; /* the two bytes are one little-endian sample */
@@ -45,6 +47,18 @@ texture_saturate (int value)
   value >>= TEXTURE_COEFFICIENT_BITS;
   value = value < 0 ? 0 : value;
   return value > 255 ? 255 : value;
+}
+
+/* The chroma row for row @y. A field's chroma rows alternate as its luma rows
+ * do, and if it is one short, its last serves again. */
+TEXTURE_INLINE int
+texture_chroma_row (const TextureToRgbaParams *p, int y)
+{
+  int row = y / 4 * 2 + y % 2;
+
+  if (p->n_fields == 1 || !p->chroma_shift || p->height <= 2)
+    return y >> p->chroma_shift;
+  return 2 * row < p->height ? row : row - 2;
 }
 
 /* Red is the low byte. */
@@ -68,18 +82,20 @@ typedef struct
 } TextureTap;
 
 /* The position is found in integers: as one float it would be off by dozens of
- * 16-bit counts at the far side of a wide frame. */
+ * 16-bit counts at the far side of a wide frame. Both texels are in the field
+ * of @index. */
 TEXTURE_INLINE TextureTap
-texture_tap (int index, int in_size, int out_size)
+texture_tap (int index, int in_size, int out_size, int n_fields)
 {
-  int position = (2 * index + 1) * in_size - out_size, unit = 2 * out_size;
+  int field = index & (n_fields - 1), unit = 2 * out_size * n_fields;
+  int position = (2 * index + 1) * in_size - (2 * field + 1) * out_size;
   TextureTap tap = { index, index, 0.0f };
 
   if (in_size != out_size) {
     position = position < 0 ? 0 : position;
-    tap.first = position / unit;
-    tap.second = tap.first + 1 < in_size ? tap.first + 1 : tap.first;
-    tap.weight = (float) (position - tap.first * unit) / (float) unit;
+    tap.first = position / unit * n_fields + field;
+    tap.second = tap.first + (tap.first + n_fields < in_size ? n_fields : 0);
+    tap.weight = (float) (position % unit) / (float) unit;
   }
   return tap;
 }

@@ -416,6 +416,100 @@ GST_START_TEST (yuv_is_resized_and_converted_at_once)
 }
 GST_END_TEST;
 
+/* Each field has a colour of its own. */
+static TestPicture *
+two_fields_new (GstVideoFormat format, guint width, guint height)
+{
+  TestPicture *picture = test_picture_new (format, width, height);
+
+  picture->info.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  for (guint p = 0; p < picture->n_planes; p++) {
+    for (guint y = 0; y < picture->rows[p]; y++)
+      memset (picture->planes[p] + y * picture->row_bytes[p], y % 2 ? 60 : 190,
+          picture->row_bytes[p]);
+  }
+  return picture;
+}
+
+/* The picture with the chroma of each field spread over that field's rows. */
+static TestPicture *
+to_nv24_by_field (const TestPicture *in)
+{
+  TestPicture *out = test_picture_new (
+      GST_VIDEO_FORMAT_NV24, in->info.width, in->info.height);
+
+  memcpy (out->planes[0], in->planes[0], in->row_bytes[0] * in->rows[0]);
+  for (guint y = 0; y < in->rows[0]; y++) {
+    guint field = y % 2, n_rows = (in->rows[1] + 1 - field) / 2;
+    guint row = n_rows ? 2 * MIN (y / 2 / 2, n_rows - 1) + field : 0;
+
+    for (gint x = 0; x < in->info.width; x++) {
+      for (guint c = 1; c < 3; c++)
+        test_picture_set (out, c, x, y, test_picture_get (in, c, x / 2, row));
+    }
+  }
+  return out;
+}
+
+GST_START_TEST (interlaced_frames_take_their_chroma_by_field)
+{
+  static const gchar *const chains[] = { "gltexturebridge ! " GL_CAPS
+                                         ",format=RGBA ! gltexturebridge",
+    "gltexturebridge ! " GL_CAPS ",format=NV12 ! gltexturebridge "
+    "! capsfilter caps=video/x-raw,format=RGBA" };
+  static const guint heights[] = { 48, 37, 38, 39, 2 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (chains); i++) {
+    g_autoptr (GstHarness) h = test_harness_new ("%s", chains[i]);
+
+    /* Interleaved, then mixed with and without the flag. */
+    for (guint n = 0; n < 3 * G_N_ELEMENTS (heights); n++) {
+      g_autoptr (TestPicture) in = test_picture_new_random (
+          GST_VIDEO_FORMAT_NV12, 67, heights[n / 3], n);
+      g_autoptr (TestPicture) spread = to_nv24_by_field (in);
+      g_autoptr (TestPicture) expected = to_rgba (
+          n % 3 == 2 ? in : spread, &colorimetries[1]);
+      GstBuffer *buffer = test_picture_to_buffer (
+          in, &(TestPacking){ .tight = TRUE });
+      g_autoptr (TestPicture) out = NULL;
+
+      in->info.interlace_mode = n % 3 ? GST_VIDEO_INTERLACE_MODE_MIXED :
+                                        GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+      if (n % 3 == 1)
+        GST_BUFFER_FLAG_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+      test_harness_set_caps_for (h, in);
+      fail_unless_equals_int (gst_harness_push (h, buffer), GST_FLOW_OK);
+      out = test_harness_pull (h);
+      test_assert_pictures_close (out, expected, 1);
+    }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (resizing_keeps_the_fields_apart)
+{
+  static const guint heights[] = { 24, 35, 101 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (heights); i++) {
+    g_autoptr (GstHarness) h = test_harness_new (THERE_AND_BACK
+        " ! capsfilter caps=video/x-raw,width=40,height=%u",
+        heights[i]);
+
+    for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
+      g_autoptr (TestPicture) in = two_fields_new (formats[f], 64, 48);
+      g_autoptr (TestPicture) expected = two_fields_new (
+          formats[f], 40, heights[i]);
+      g_autoptr (TestPicture) out = NULL;
+
+      if (!test_gl_holds (formats[f]))
+        continue;
+      out = test_harness_process (h, in, NULL);
+      test_assert_pictures_equal (out, expected);
+    }
+  }
+}
+GST_END_TEST;
+
 static void (*real_get_integer) (GLenum name, GLint *value);
 static guint n_questions;
 
@@ -487,6 +581,8 @@ static const TestEntry tests[] = {
   TEST_GL_NEEDS (rgba_is_resized_within_one_of_bilinear, "element:glupload"),
   TEST_GL (every_format_is_resized_within_one_of_bilinear),
   TEST_GL_NEEDS (yuv_is_resized_and_converted_at_once, "element:glupload"),
+  TEST_GL (interlaced_frames_take_their_chroma_by_field),
+  TEST_GL (resizing_keeps_the_fields_apart),
   TEST_PROBED (gles_gives_the_same_pixels, NULL, test_probe_gles),
   TEST_GL_NEEDS (a_photograph_of_odd_size_keeps_its_colours, "samples"),
 };
