@@ -7,35 +7,37 @@ if not have_eglstream
   subdir_done()
 endif
 
-eglstream_message_sources = files('gsteglstreammessage.c')
-eglstream_driver_sources = files('gsteglstreamdriver.c')
+eglstream_message_sources = files('wire/gsteglstreammessage.c')
+eglstream_driver_sources = files('transport/gsteglstreamdriver.c')
 eglstream_sources = eglstream_message_sources + files(
-  'gsteglstream.c',
-  'gsteglstreamchannel.c',
-  'gsteglstreamconsumer.c',
-  'gsteglstreamendpoint.c',
-  'gsteglstreamhub.c',
-  'gsteglstreaminbox.c',
-  'gsteglstreamlender.c',
-  'gsteglstreamproducer.c',
-  'gsteglstreamserver.c',
-  'gsteglstreamshm.c',
-  'gsteglstreamsink.c',
-  'gsteglstreamsrc.c',
-  'gsteglstreamtransport.c',
+  'plugin.c',
+  'sink/gsteglstreamdispatcher.c',
+  'sink/gsteglstreamexporter.c',
+  'sink/gsteglstreamproducer.c',
+  'sink/gsteglstreamserver.c',
+  'sink/gsteglstreamsink.c',
+  'sink/gsteglstreamslots.c',
+  'src/gsteglstreamconsumer.c',
+  'src/gsteglstreamreceiver.c',
+  'src/gsteglstreamsrc.c',
+  'transport/gsteglstreamendpoint.c',
+  'transport/gsteglstreamshm.c',
+  'transport/gsteglstreamtransport.c',
+  'wire/gsteglstreamchannel.c',
 )
 eglstream_deps = [surface_dep, gio_unix_dep]
 
 # Only EGL's headers: the library is loaded at run time.
 have_eglstream_driver = have_cuda and cc.has_header('cudaEGLTypedefs.h', dependencies: cuda_dep)
 if have_eglstream_driver
-  eglstream_fatbin = custom_target(input: 'gsteglstreamreorder.cu', output: 'reorder.fatbin',
-    depend_files: 'gsteglstreamreorder.h',
+  eglstream_fatbin = custom_target(input: 'transport/gsteglstreamreorder.cu',
+    output: 'reorder.fatbin', depend_files: 'transport/gsteglstreamreorder.h',
     command: [nvcc, nvcc_args, '-fatbin', '-o', '@OUTPUT@', '@INPUT@'])
   eglstream_sources += [
     custom_target(input: eglstream_fatbin, output: 'reorder-cuda.c',
       command: [embed, 'gst_egl_stream_reorder_image', '@INPUT@', '@OUTPUT@']),
-    files('gsteglstreamapp.c', 'gsteglstreamcuda.c', 'gsteglstreamcudaframe.c'),
+    files('sink/gsteglstreamappproducer.c', 'src/gsteglstreamappconsumer.c',
+      'transport/gsteglstreamcuda.c', 'transport/gsteglstreamcudaframe.c'),
     eglstream_driver_sources,
   ]
   eglstream_deps += [cuda_dep, gmodule_dep]

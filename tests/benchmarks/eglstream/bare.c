@@ -2,7 +2,7 @@
 
 /* The same kernels over an EGLStream, with no GStreamer in the loop. */
 
-#include <ext/eglstream/gsteglstreamdriver.h>
+#include <ext/eglstream/transport/gsteglstreamdriver.h>
 #include <gio/gio.h>
 #include <sys/socket.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
 
 #include "ends.h"
 
-#include <ext/eglstream/gsteglstreamdriver.h>
+#include <ext/eglstream/transport/gsteglstreamdriver.h>
 
 #define driver gst_egl_stream_driver
 

@@ -5,7 +5,7 @@
 
 #include "ends.h"
 
-#include <ext/eglstream/gsteglstreammessage.h>
+#include <ext/eglstream/wire/gsteglstreammessage.h>
 #include <fcntl.h>
 #include <gio/gunixfdmessage.h>
 #include <gio/gunixsocketaddress.h>

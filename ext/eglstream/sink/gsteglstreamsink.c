@@ -23,8 +23,8 @@
 #include <gst/base/gstbasesink.h>
 #include <gst/surface/memory/gstsurfacecaps.h>
 
-#include "gsteglstreamlender.h"
-#include "gsteglstreamsession.h"
+#include "gsteglstreamexporter.h"
+#include "gsteglstreamproducer.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_egl_stream_sink_debug);
 #define GST_CAT_DEFAULT gst_egl_stream_sink_debug
@@ -58,10 +58,10 @@ struct _GstEglStreamSink
   Mode mode;
   guint fifo_length;
   gboolean wait_for_connection, allow_writes;
-  GstEglStreamHub *hub; /* constant while started */
+  GstEglStreamDispatcher *dispatcher; /* constant while started */
 
   GstEglStreamServer *server;
-  GstEglStreamLender lender;
+  GstEglStreamExporter exporter;
   gint restart; /* atomic: the next timestamp does not continue the last */
   guint epoch;
   gboolean is_live;
@@ -107,18 +107,18 @@ on_returned (GstElement *element, GstBuffer *buffer)
 static void
 close_route (GstEglStreamSink *self)
 {
-  GstEglStreamHub *hub;
+  GstEglStreamDispatcher *dispatcher;
 
   g_clear_pointer (&self->server, gst_egl_stream_server_free);
   GST_OBJECT_LOCK (self);
-  hub = g_steal_pointer (&self->hub);
+  dispatcher = g_steal_pointer (&self->dispatcher);
   GST_OBJECT_UNLOCK (self);
 
-  if (hub) {
-    gst_egl_stream_hub_close (hub);
-    gst_egl_stream_hub_unref (hub);
+  if (dispatcher) {
+    gst_egl_stream_dispatcher_close (dispatcher);
+    gst_egl_stream_dispatcher_unref (dispatcher);
   }
-  gst_egl_stream_lender_clear (&self->lender);
+  gst_egl_stream_exporter_clear (&self->exporter);
   gst_egl_stream_endpoint_set_active (
       &self->endpoint, GST_EGL_STREAM_TRANSPORT_AUTO);
 }
@@ -133,8 +133,8 @@ open_route (GstEglStreamSink *self, GError **error)
     return FALSE;
 
   GST_OBJECT_LOCK (self);
-  self->lender.hub = self->hub = gst_egl_stream_hub_new (
-      &(GstEglStreamHubParams){
+  self->exporter.dispatcher = self->dispatcher = gst_egl_stream_dispatcher_new (
+      &(GstEglStreamDispatcherParams){
           .route = route,
           .window = self->mode == MODE_FIFO ? self->fifo_length : 0,
           .writable = self->allow_writes,
@@ -142,8 +142,8 @@ open_route (GstEglStreamSink *self, GError **error)
           .joined = on_joined,
           .returned = on_returned,
       });
-  gst_egl_stream_hub_set_wait_for_connection (
-      self->hub, self->wait_for_connection);
+  gst_egl_stream_dispatcher_set_wait_for_connection (
+      self->dispatcher, self->wait_for_connection);
   GST_OBJECT_UNLOCK (self);
 
   g_atomic_int_set (&self->restart, TRUE);
@@ -152,9 +152,9 @@ open_route (GstEglStreamSink *self, GError **error)
 
 #ifdef HAVE_EGLSTREAM_DRIVER
   if (route->eglstream)
-    return gst_egl_stream_app_start_producer (self->hub, error);
+    return gst_egl_stream_app_start_producer (self->dispatcher, error);
 #endif
-  self->server = gst_egl_stream_server_new (self->hub, error);
+  self->server = gst_egl_stream_server_new (self->dispatcher, error);
   return self->server != NULL;
 }
 
@@ -164,7 +164,7 @@ gst_egl_stream_sink_set_caps (GstBaseSink *sink, GstCaps *caps)
   GstEglStreamSink *self = GST_EGL_STREAM_SINK (sink);
   g_autoptr (GError) error = NULL;
 
-  if (!gst_egl_stream_lender_set_caps (&self->lender, caps, &error))
+  if (!gst_egl_stream_exporter_set_caps (&self->exporter, caps, &error))
     GST_SURFACE_POST_ERROR (self, error);
   return error == NULL;
 }
@@ -177,8 +177,8 @@ gst_egl_stream_sink_propose_allocation (GstBaseSink *sink, GstQuery *query)
 
   g_object_get (self, "active-transport", &transport, NULL);
   return transport != GST_EGL_STREAM_TRANSPORT_AUTO &&
-      gst_egl_stream_lender_propose (
-          &self->lender, GST_ELEMENT (self), transport, query);
+      gst_egl_stream_exporter_propose (
+          &self->exporter, GST_ELEMENT (self), transport, query);
 }
 
 static gboolean
@@ -221,7 +221,8 @@ get_timing (GstEglStreamSink *self, GstBuffer *buffer)
 
   if (g_atomic_int_compare_and_exchange (&self->restart, TRUE, FALSE)) {
     self->epoch++;
-    self->is_live = gst_egl_stream_hub_get_params (self->hub)->window == 0 ||
+    self->is_live =
+        gst_egl_stream_dispatcher_get_params (self->dispatcher)->window == 0 ||
         is_upstream_live (&self->parent);
   }
   if (self->is_live)
@@ -231,12 +232,12 @@ get_timing (GstEglStreamSink *self, GstBuffer *buffer)
 
 /* Takes up @wait again after a pause. */
 static GstFlowReturn
-wait_in_hub (
-    GstEglStreamSink *self, GstFlowReturn (*wait) (GstEglStreamHub *hub))
+wait_in_dispatcher (GstEglStreamSink *self,
+    GstFlowReturn (*wait) (GstEglStreamDispatcher *dispatcher))
 {
   GstFlowReturn ret;
 
-  while ((ret = wait (self->hub)) == GST_FLOW_FLUSHING &&
+  while ((ret = wait (self->dispatcher)) == GST_FLOW_FLUSHING &&
       (ret = gst_base_sink_wait_preroll (&self->parent)) == GST_FLOW_OK)
     ;
   return ret;
@@ -246,15 +247,17 @@ static GstFlowReturn
 gst_egl_stream_sink_render (GstBaseSink *sink, GstBuffer *buffer)
 {
   GstEglStreamSink *self = GST_EGL_STREAM_SINK (sink);
-  GstFlowReturn ret = wait_in_hub (self, gst_egl_stream_hub_wait_for_consumer);
+  GstFlowReturn ret = wait_in_dispatcher (
+      self, gst_egl_stream_dispatcher_wait_for_consumer);
   g_autoptr (GError) error = NULL;
   GstEglStreamLoan *loan;
 
   if (ret != GST_FLOW_OK)
     return ret;
 
-  loan = gst_egl_stream_lender_lend (&self->lender, GST_ELEMENT (self), buffer,
-      gst_egl_stream_hub_get_transports (self->hub), &error);
+  loan = gst_egl_stream_exporter_lend (&self->exporter, GST_ELEMENT (self),
+      buffer, gst_egl_stream_dispatcher_get_transports (self->dispatcher),
+      &error);
   if (!loan) {
     GST_SURFACE_POST_ERROR (self, error);
     return GST_FLOW_ERROR;
@@ -262,9 +265,9 @@ gst_egl_stream_sink_render (GstBaseSink *sink, GstBuffer *buffer)
 
   loan->timing = get_timing (self, buffer);
   loan->epoch = self->epoch;
-  gst_egl_stream_hub_send (self->hub, loan);
+  gst_egl_stream_dispatcher_send (self->dispatcher, loan);
   gst_egl_stream_loan_unref (loan);
-  return wait_in_hub (self, gst_egl_stream_hub_wait_for_room);
+  return wait_in_dispatcher (self, gst_egl_stream_dispatcher_wait_for_room);
 }
 
 /* Frames that are still in a stream are lost when the producer exits. */
@@ -276,7 +279,8 @@ gst_egl_stream_sink_wait_event (GstBaseSink *sink, GstEvent *event)
 
   if (ret != GST_FLOW_OK || GST_EVENT_TYPE (event) != GST_EVENT_EOS)
     return ret;
-  return wait_in_hub (GST_EGL_STREAM_SINK (sink), gst_egl_stream_hub_drain);
+  return wait_in_dispatcher (
+      GST_EGL_STREAM_SINK (sink), gst_egl_stream_dispatcher_drain);
 }
 
 static gboolean
@@ -285,7 +289,7 @@ gst_egl_stream_sink_event (GstBaseSink *sink, GstEvent *event)
   GstEglStreamSink *self = GST_EGL_STREAM_SINK (sink);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    gst_egl_stream_hub_flush (self->hub);
+    gst_egl_stream_dispatcher_flush (self->dispatcher);
     g_atomic_int_set (&self->restart, TRUE);
   }
   return GST_BASE_SINK_CLASS (parent_class)->event (sink, event);
@@ -297,8 +301,8 @@ set_unlocked (GstBaseSink *sink, gboolean unlocked)
   GstEglStreamSink *self = GST_EGL_STREAM_SINK (sink);
   GST_EGL_STREAM_LOCK_FOR_SCOPE (GST_OBJECT_GET_LOCK (self));
 
-  if (self->hub)
-    gst_egl_stream_hub_set_unlocked (self->hub, unlocked);
+  if (self->dispatcher)
+    gst_egl_stream_dispatcher_set_unlocked (self->dispatcher, unlocked);
   return TRUE;
 }
 
@@ -322,9 +326,9 @@ gst_egl_stream_sink_query (GstBaseSink *sink, GstQuery *query)
       GST_BASE_SINK_CLASS (parent_class)->query (sink, query);
 }
 
-/* A pause that closely follows a start can leave render() waiting in the hub,
- * with the preroll lock. GstBaseSink takes that lock to play again, and does
- * not unlock() first. */
+/* A pause that closely follows a start can leave render() waiting in the
+ * dispatcher, with the preroll lock. GstBaseSink takes that lock to play again,
+ * and does not unlock() first. */
 static GstStateChangeReturn
 start_playing (GstEglStreamSink *self)
 {
@@ -397,9 +401,9 @@ gst_egl_stream_sink_set_property (
       break;
     case PROP_WAIT_FOR_CONNECTION:
       self->wait_for_connection = g_value_get_boolean (value);
-      if (self->hub)
-        gst_egl_stream_hub_set_wait_for_connection (
-            self->hub, self->wait_for_connection);
+      if (self->dispatcher)
+        gst_egl_stream_dispatcher_set_wait_for_connection (
+            self->dispatcher, self->wait_for_connection);
       break;
     case PROP_ALLOW_WRITES:
       self->allow_writes = g_value_get_boolean (value);

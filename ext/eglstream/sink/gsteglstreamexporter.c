@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gsteglstreamlender.h"
+#include "gsteglstreamexporter.h"
 
 #include <gst/surface/memory/gstsurfacememory.h>
 #include <gst/surface/element/gstsurfacemetadata.h>
@@ -12,10 +12,10 @@
  * upstream's frames get only those that the copies can never need. */
 #define MAX_KNOWN (GST_EGL_STREAM_MAX_SLOTS - GST_EGL_STREAM_MAX_LENT - 4)
 
-#define PARAMS(self) gst_egl_stream_hub_get_params ((self)->hub)
+#define PARAMS(self) gst_egl_stream_dispatcher_get_params ((self)->dispatcher)
 
 static void
-drop_pools (GstEglStreamLender *self)
+drop_pools (GstEglStreamExporter *self)
 {
   for (guint i = 0; i < GST_EGL_STREAM_N_TRANSPORTS; i++) {
     if (self->pools[i])
@@ -25,8 +25,8 @@ drop_pools (GstEglStreamLender *self)
 }
 
 gboolean
-gst_egl_stream_lender_set_caps (
-    GstEglStreamLender *self, GstCaps *caps, GError **error)
+gst_egl_stream_exporter_set_caps (
+    GstEglStreamExporter *self, GstCaps *caps, GError **error)
 {
   g_autoptr (GstCaps) plain = gst_egl_stream_message_simplify_caps (caps);
   g_autofree gchar *text = gst_caps_to_string (plain);
@@ -58,7 +58,7 @@ gst_egl_stream_lender_set_caps (
 }
 
 static GstSurfacePoolParams
-get_pool_params (GstEglStreamLender *self, GstElement *element,
+get_pool_params (GstEglStreamExporter *self, GstElement *element,
     GstEglStreamTransport transport)
 {
   const GstEglStreamTransportOps *ops = gst_egl_stream_transport_get_ops (
@@ -75,8 +75,8 @@ get_pool_params (GstEglStreamLender *self, GstElement *element,
 }
 
 gboolean
-gst_egl_stream_lender_propose (GstEglStreamLender *self, GstElement *element,
-    GstEglStreamTransport transport, GstQuery *query)
+gst_egl_stream_exporter_propose (GstEglStreamExporter *self,
+    GstElement *element, GstEglStreamTransport transport, GstQuery *query)
 {
   GstSurfacePoolParams params = get_pool_params (self, element, transport);
 
@@ -88,13 +88,14 @@ gst_egl_stream_lender_propose (GstEglStreamLender *self, GstElement *element,
 /* Whatever is downstream of a consumer that writes has to be given the frame
  * itself, and may not know the video meta. */
 static gboolean
-needs_default_layout (GstEglStreamLender *self, GstEglStreamTransport transport)
+needs_default_layout (
+    GstEglStreamExporter *self, GstEglStreamTransport transport)
 {
   return PARAMS (self)->writable && transport == GST_EGL_STREAM_TRANSPORT_SHM;
 }
 
 static gboolean
-has_fitting_layout (GstEglStreamLender *self, const GstSurfaceLayout *layout,
+has_fitting_layout (GstEglStreamExporter *self, const GstSurfaceLayout *layout,
     GstEglStreamTransport transport)
 {
   GstSurfaceLayout standard;
@@ -110,7 +111,7 @@ has_fitting_layout (GstEglStreamLender *self, const GstSurfaceLayout *layout,
 
 /* Consumers must not be able to hold all of a bounded pool. */
 static gboolean
-pool_can_spare (GstEglStreamLender *self, GstBufferPool *pool)
+pool_can_spare (GstEglStreamExporter *self, GstBufferPool *pool)
 {
   g_autoptr (GstStructure) config = NULL;
   guint max = 0;
@@ -120,11 +121,12 @@ pool_can_spare (GstEglStreamLender *self, GstBufferPool *pool)
 
   config = gst_buffer_pool_get_config (pool);
   gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &max);
-  return max == 0 || gst_egl_stream_hub_count_loans (self->hub) < max;
+  return max == 0 ||
+      gst_egl_stream_dispatcher_count_loans (self->dispatcher) < max;
 }
 
 static gboolean
-reserve_slot (GstEglStreamLender *self, GstSurface *surface)
+reserve_slot (GstEglStreamExporter *self, GstSurface *surface)
 {
   if (!PARAMS (self)->route->eglstream)
     return TRUE;
@@ -142,7 +144,7 @@ reserve_slot (GstEglStreamLender *self, GstSurface *surface)
 
 /* Marks the frame as lent, if it can be as it is. */
 static gboolean
-claim (GstEglStreamLender *self, const GstSurfaceFrame *frame,
+claim (GstEglStreamExporter *self, const GstSurfaceFrame *frame,
     GstEglStreamTransport transport)
 {
   GstSurface *surface = frame->planes[0].surface;
@@ -172,7 +174,7 @@ claim (GstEglStreamLender *self, const GstSurfaceFrame *frame,
 }
 
 static GstBufferPool *
-get_pool (GstEglStreamLender *self, GstElement *element,
+get_pool (GstEglStreamExporter *self, GstElement *element,
     GstEglStreamTransport transport)
 {
   GstSurfacePoolParams params = get_pool_params (self, element, transport);
@@ -194,8 +196,8 @@ get_pool (GstEglStreamLender *self, GstElement *element,
 }
 
 static GstBuffer *
-copy (GstEglStreamLender *self, GstElement *element, const GstSurfaceFrame *in,
-    GstEglStreamTransport transport, GError **error)
+copy (GstEglStreamExporter *self, GstElement *element,
+    const GstSurfaceFrame *in, GstEglStreamTransport transport, GError **error)
 {
   const GstVideoInfo *info = &self->input.info;
   g_autoptr (GstBuffer) buffer = NULL;
@@ -219,10 +221,11 @@ copy (GstEglStreamLender *self, GstElement *element, const GstSurfaceFrame *in,
 }
 
 GstEglStreamLoan *
-gst_egl_stream_lender_lend (GstEglStreamLender *self, GstElement *element,
+gst_egl_stream_exporter_lend (GstEglStreamExporter *self, GstElement *element,
     GstBuffer *buffer, guint transports, GError **error)
 {
-  g_autoptr (GstEglStreamLoan) loan = gst_egl_stream_loan_new (self->hub);
+  g_autoptr (GstEglStreamLoan) loan = gst_egl_stream_loan_new (
+      self->dispatcher);
   g_auto (GstSurfaceFrame) frame = { NULL };
 
   if (!gst_surface_input_open (&self->input, element, buffer, &frame, error))
@@ -246,11 +249,11 @@ gst_egl_stream_lender_lend (GstEglStreamLender *self, GstElement *element,
 }
 
 void
-gst_egl_stream_lender_clear (GstEglStreamLender *self)
+gst_egl_stream_exporter_clear (GstEglStreamExporter *self)
 {
   drop_pools (self);
   gst_surface_input_clear (&self->input);
   gst_clear_caps (&self->caps);
   g_clear_pointer (&self->known, g_ptr_array_unref);
-  *self = (GstEglStreamLender){ NULL };
+  *self = (GstEglStreamExporter){ NULL };
 }

@@ -24,7 +24,7 @@
 #include <gst/surface/element/gstsurfaceoutput.h>
 #include <gst/surface/memory/gstsurfacework.h>
 
-#include "gsteglstreamsession.h"
+#include "gsteglstreamconsumer.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_egl_stream_src_debug);
 #define GST_CAT_DEFAULT gst_egl_stream_src_debug
@@ -56,7 +56,7 @@ struct _GstEglStreamSrc
   gboolean reconnect;
   guint64 timeout;
   gboolean unlocked;
-  GstEglStreamInbox *inbox; /* the streaming thread replaces it */
+  GstEglStreamReceiver *receiver; /* the streaming thread replaces it */
 
   GstEglStreamRoute *route;
   GstSurfaceOutput output;
@@ -74,18 +74,18 @@ GST_ELEMENT_REGISTER_DEFINE (
     eglstreamsrc, "eglstreamsrc", GST_RANK_NONE, GST_TYPE_EGL_STREAM_SRC);
 
 static void
-set_inbox (GstEglStreamSrc *self, GstEglStreamInbox *inbox)
+set_receiver (GstEglStreamSrc *self, GstEglStreamReceiver *receiver)
 {
-  GstEglStreamInbox *old;
+  GstEglStreamReceiver *old;
 
   GST_OBJECT_LOCK (self);
-  old = self->inbox;
-  self->inbox = inbox;
-  if (inbox)
-    gst_egl_stream_inbox_set_unlocked (inbox, self->unlocked);
+  old = self->receiver;
+  self->receiver = receiver;
+  if (receiver)
+    gst_egl_stream_receiver_set_unlocked (receiver, self->unlocked);
   GST_OBJECT_UNLOCK (self);
 
-  g_clear_pointer (&old, gst_egl_stream_inbox_free);
+  g_clear_pointer (&old, gst_egl_stream_receiver_free);
   g_atomic_int_set (&self->restart, TRUE);
 }
 
@@ -102,7 +102,8 @@ gst_egl_stream_src_start (GstBaseSrc *src)
   /* The application cannot connect its producer before this. A socket is left
    * until PLAYING, as a paused consumer would hold up a FIFO. */
   if (self->route && self->route->eglstream)
-    set_inbox (self, gst_egl_stream_app_start_consumer (self->route, &error));
+    set_receiver (
+        self, gst_egl_stream_app_start_consumer (self->route, &error));
 #endif
 
   if (error) {
@@ -121,7 +122,7 @@ gst_egl_stream_src_stop (GstBaseSrc *src)
   gst_egl_stream_item_clear (&self->next);
   if (self->route)
     gst_surface_timeline_finish (self->route->device->timeline, NULL);
-  set_inbox (self, NULL);
+  set_receiver (self, NULL);
 
   gst_surface_output_clear (&self->output);
   gst_clear_caps (&self->caps);
@@ -138,8 +139,8 @@ set_unlocked (GstBaseSrc *src, gboolean unlocked)
 
   GST_OBJECT_LOCK (self);
   self->unlocked = unlocked;
-  if (self->inbox)
-    gst_egl_stream_inbox_set_unlocked (self->inbox, unlocked);
+  if (self->receiver)
+    gst_egl_stream_receiver_set_unlocked (self->receiver, unlocked);
   GST_OBJECT_UNLOCK (self);
 
   gst_surface_output_set_flushing (&self->output, unlocked);
@@ -232,37 +233,37 @@ wait_for_frame (GstEglStreamSrc *self, GError **error)
     guint64 timeout;
     gint64 deadline = get_deadline (self, &timeout);
 
-    if (!self->inbox)
-      set_inbox (self, gst_egl_stream_consumer_start (self->route, error));
-    if (!self->inbox)
+    if (!self->receiver)
+      set_receiver (self, gst_egl_stream_consumer_start (self->route, error));
+    if (!self->receiver)
       return GST_FLOW_ERROR;
 
-    switch (
-        gst_egl_stream_inbox_pop (self->inbox, deadline, &self->next, error)) {
-      case GST_EGL_STREAM_INBOX_FRAME:
+    switch (gst_egl_stream_receiver_pop (
+        self->receiver, deadline, &self->next, error)) {
+      case GST_EGL_STREAM_RECEIVER_FRAME:
         break;
-      case GST_EGL_STREAM_INBOX_CONNECTED:
-        gst_egl_stream_endpoint_set_active (
-            &self->endpoint, gst_egl_stream_inbox_get_transport (self->inbox));
+      case GST_EGL_STREAM_RECEIVER_CONNECTED:
+        gst_egl_stream_endpoint_set_active (&self->endpoint,
+            gst_egl_stream_receiver_get_transport (self->receiver));
         break;
-      case GST_EGL_STREAM_INBOX_UNLOCKED:
+      case GST_EGL_STREAM_RECEIVER_UNLOCKED:
         return GST_FLOW_FLUSHING;
-      case GST_EGL_STREAM_INBOX_TIMED_OUT:
+      case GST_EGL_STREAM_RECEIVER_TIMED_OUT:
         g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
             "No producer came to %s within %g s; start one, or raise timeout",
             self->route->socket_path ? self->route->socket_path : "the stream",
             (gdouble) timeout / GST_SECOND);
         return GST_FLOW_ERROR;
-      case GST_EGL_STREAM_INBOX_EOS:
+      case GST_EGL_STREAM_RECEIVER_EOS:
         return GST_FLOW_EOS;
-      case GST_EGL_STREAM_INBOX_LOST:
+      case GST_EGL_STREAM_RECEIVER_LOST:
         if (!wants_reconnect (self))
           return GST_FLOW_ERROR;
         GST_INFO_OBJECT (self, "the producer is gone; waiting for another");
         g_clear_error (error);
-        set_inbox (self, NULL);
+        set_receiver (self, NULL);
         break;
-      case GST_EGL_STREAM_INBOX_FAILED:
+      case GST_EGL_STREAM_RECEIVER_FAILED:
         return GST_FLOW_ERROR;
     }
   }
@@ -312,7 +313,7 @@ make_output (GstEglStreamSrc *self, GstBuffer **buffer, GError **error)
           &in, self->next.buffer, info, 0, GST_MAP_READ, error))
     return GST_FLOW_ERROR;
 
-  if (gst_egl_stream_inbox_count_held (self->inbox) <= max_held)
+  if (gst_egl_stream_receiver_count_held (self->receiver) <= max_held)
     *buffer = gst_surface_output_share (&self->output, &in);
   if (*buffer)
     return GST_FLOW_OK;

@@ -11,8 +11,6 @@
 
 #include <gst/surface/memory/gstsurfacememory.h>
 
-#define GST_CAT_DEFAULT gst_egl_stream_debug
-
 #define cu gst_surface_cu
 #define driver gst_egl_stream_driver
 #define check gst_surface_cuda_check
@@ -120,11 +118,33 @@ gst_egl_stream_cuda_link_new (const GstEglStreamLinkParams *params,
 static EGLint
 get_state (GstEglStreamLink *link)
 {
-  EGLint state = EGL_STREAM_STATE_DISCONNECTED_KHR;
+  return gst_egl_stream_driver_query (link->display, link->egl_stream,
+      EGL_STREAM_STATE_KHR, EGL_STREAM_STATE_DISCONNECTED_KHR);
+}
 
-  driver.QueryStreamKHR (
-      link->display, link->egl_stream, EGL_STREAM_STATE_KHR, &state);
-  return state;
+EGLint
+gst_egl_stream_app_get_state (const GstEglStreamRoute *route)
+{
+  return gst_egl_stream_driver_query (route->display, route->eglstream,
+      EGL_STREAM_STATE_KHR, EGL_STREAM_STATE_DISCONNECTED_KHR);
+}
+
+gboolean
+gst_egl_stream_app_check_unused (
+    const GstEglStreamRoute *route, gboolean may_have_consumer, GError **error)
+{
+  EGLint state = gst_egl_stream_driver_query (
+      route->display, route->eglstream, EGL_STREAM_STATE_KHR, 0);
+
+  if (state == 0)
+    return GST_SURFACE_FAIL (error, RESOURCE, SETTINGS,
+        "The eglstream property is not a stream of the given display");
+  if (state != EGL_STREAM_STATE_CREATED_KHR &&
+      !(may_have_consumer && state == EGL_STREAM_STATE_CONNECTING_KHR))
+    return GST_SURFACE_FAIL (error, RESOURCE, SETTINGS,
+        "This end of the EGLStream has been connected before; a stream can be "
+        "used only once, so create a new one");
+  return TRUE;
 }
 
 /* The call that follows fails if this times out. */
@@ -358,15 +378,9 @@ cuda_acquire (GstEglStreamLink *link, const GstEglStreamPlace *place, gint fd,
 static gboolean
 is_bottom_up (GstEglStreamLink *link, const CUeglFrame *frame)
 {
-  EGLint origin = 0;
-
-  if (frame->frameType != CU_EGL_FRAME_TYPE_ARRAY)
-    return FALSE;
-
-  driver.QueryStreamKHR (
-      link->display, link->egl_stream, EGL_STREAM_FRAME_ORIGIN_Y_NV, &origin);
-  GST_LOG ("the frame's origin is 0x%x", origin);
-  return origin == EGL_BOTTOM_NV;
+  return frame->frameType == CU_EGL_FRAME_TYPE_ARRAY &&
+      gst_egl_stream_driver_query (link->display, link->egl_stream,
+          EGL_STREAM_FRAME_ORIGIN_Y_NV, 0) == EGL_BOTTOM_NV;
 }
 
 static GstBuffer *

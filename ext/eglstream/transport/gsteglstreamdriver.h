@@ -10,7 +10,7 @@
 #include <cudaEGL.h>
 #include <cudaEGLTypedefs.h>
 
-#include "gsteglstream.h"
+#include <ext/eglstream/wire/gsteglstream.h>
 
 G_BEGIN_DECLS
 
@@ -61,6 +61,10 @@ EGLDisplay gst_egl_stream_driver_get_display (
 
 gboolean gst_egl_stream_driver_get_uuid (
     GstSurfaceDevice *device, guint64 uuid[2], GError **error);
+
+/* The value of a stream's @attribute, or @fallback if EGL gives none. */
+EGLint gst_egl_stream_driver_query (EGLDisplay display, EGLStreamKHR stream,
+    EGLenum attribute, EGLint fallback);
 
 /* Sets an error that reads "EGL could not @action", and returns FALSE. */
 gboolean gst_egl_stream_driver_fail (const gchar *action, GError **error);

@@ -7,14 +7,14 @@
 
 #include <gst/surface/element/gstsurfaceinput.h>
 
-#include "gsteglstreamhub.h"
+#include "gsteglstreamdispatcher.h"
 
 G_BEGIN_DECLS
 
-/* Zero it, then set the hub. Only the streaming thread uses it. */
+/* Zero it, then set the dispatcher. Only the streaming thread uses it. */
 typedef struct
 {
-  GstEglStreamHub *hub;
+  GstEglStreamDispatcher *dispatcher;
   GstSurfaceInput input;
 
   /*< private >*/
@@ -23,20 +23,20 @@ typedef struct
   GstBufferPool *pools[GST_EGL_STREAM_N_TRANSPORTS]; /* for copies */
   gboolean has_lent;
   GPtrArray *known; /* upstream's surfaces in an application's stream */
-} GstEglStreamLender;
+} GstEglStreamExporter;
 
-gboolean gst_egl_stream_lender_set_caps (
-    GstEglStreamLender *lender, GstCaps *caps, GError **error);
+gboolean gst_egl_stream_exporter_set_caps (
+    GstEglStreamExporter *exporter, GstCaps *caps, GError **error);
 
 /* Answers upstream's allocation query with a pool for @transport. */
-gboolean gst_egl_stream_lender_propose (GstEglStreamLender *lender,
+gboolean gst_egl_stream_exporter_propose (GstEglStreamExporter *exporter,
     GstElement *element, GstEglStreamTransport transport, GstQuery *query);
 
 /* @buffer for each transport in the bit mask @transports. The timing is the
  * caller's to fill in. */
-GstEglStreamLoan *gst_egl_stream_lender_lend (GstEglStreamLender *lender,
+GstEglStreamLoan *gst_egl_stream_exporter_lend (GstEglStreamExporter *exporter,
     GstElement *element, GstBuffer *buffer, guint transports, GError **error);
 
-void gst_egl_stream_lender_clear (GstEglStreamLender *lender);
+void gst_egl_stream_exporter_clear (GstEglStreamExporter *exporter);
 
 G_END_DECLS

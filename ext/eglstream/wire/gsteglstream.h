@@ -1,14 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the parts of eglstreamsink and eglstreamsrc share.
- *
- *   sink -> lender -> hub -> producer  ==socket==  consumer -> inbox -> src
- *                                \___ transport link ___/
- *
- * Every connection has a thread at each end, which makes all the calls that a
- * peer could delay. An element only queues work for that thread and never has
- * to join it, so no peer can hold up a state change. The thread outlives the
- * element for as long as frames are out. */
+/* The limits and values that both ends share. */
 
 #pragma once
 
@@ -69,8 +61,5 @@ typedef struct
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
 
 GST_DEBUG_CATEGORY_EXTERN (gst_egl_stream_debug);
-
-GST_ELEMENT_REGISTER_DECLARE (eglstreamsink);
-GST_ELEMENT_REGISTER_DECLARE (eglstreamsrc);
 
 G_END_DECLS

@@ -7,7 +7,7 @@
 
 #include <gst/surface/element/gstsurfacebinding.h>
 
-#include "gsteglstream.h"
+#include <ext/eglstream/wire/gsteglstream.h>
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,8 @@
 
 /* The producer's side of one session. */
 
-#include "gsteglstreamsession.h"
+#include "gsteglstreamproducer.h"
+#include "gsteglstreamslots.h"
 
 #include <unistd.h>
 
@@ -14,13 +15,13 @@ typedef struct
   guint generation;
   gboolean ready;
   GstEglStreamLink *link;
-  GstEglStreamLedger ledger;
+  GstEglStreamSlots slots;
 } Stream;
 
 typedef struct
 {
-  const GstEglStreamHubParams *params;
-  GstEglStreamOutlet *outlet;
+  const GstEglStreamDispatcherParams *params;
+  GstEglStreamSender *sender;
   GSocket *socket;
   GstEglStreamTransport transport;
   const GstEglStreamTransportOps *ops; /* NULL before HELLO */
@@ -62,7 +63,7 @@ announce_batch (Producer *self, GError **error)
   }
   if (self->n_batched > 1)
     gst_egl_stream_waker_stay_awake (
-        gst_egl_stream_outlet_get_waker (self->outlet), self->ops->turn_time);
+        gst_egl_stream_sender_get_waker (self->sender), self->ops->turn_time);
   self->n_batched = 0;
   return TRUE;
 }
@@ -72,14 +73,14 @@ close_stream (Producer *self, Stream *stream)
 {
   self->streams = g_list_remove (self->streams, stream);
   self->ops->close (stream->link);
-  gst_egl_stream_ledger_clear (&stream->ledger);
+  gst_egl_stream_slots_clear (&stream->slots);
   g_free (stream);
 }
 
 static void
 close_if_finished (Producer *self, Stream *stream)
 {
-  if (stream->id != self->last_id && stream->ledger.n_lent == 0)
+  if (stream->id != self->last_id && stream->slots.n_lent == 0)
     close_stream (self, stream);
 }
 
@@ -135,7 +136,7 @@ present (Producer *self, Stream *stream, guint slot, GError **error)
   GstSurface *surface = gst_egl_stream_loan_get_surface (loan, self->transport);
   GstEglStreamMessage message = { .type = GST_EGL_STREAM_FRAME,
     .frame = { { .stream = stream->id, .slot = slot }, loan->timing } };
-  gint fd = slot == stream->ledger.n_slots ?
+  gint fd = slot == stream->slots.n_slots ?
       gst_egl_stream_storage_peek (surface)->fd :
       -1;
 
@@ -143,7 +144,7 @@ present (Producer *self, Stream *stream, guint slot, GError **error)
     message.frame.timing.timing_flags |= GST_EGL_STREAM_TIMING_RESTART;
   self->epoch = loan->epoch;
 
-  gst_egl_stream_ledger_lend (&stream->ledger, slot, loan, self->transport);
+  gst_egl_stream_slots_lend (&stream->slots, slot, loan, self->transport);
   self->n_lent++;
   if (!self->ops->present (
           stream->link, surface, &message.frame.place, error)) {
@@ -167,12 +168,12 @@ send_frames (Producer *self, GError **error)
     guint slot = GST_EGL_STREAM_MAX_SLOTS;
 
     if (!self->next)
-      self->next = gst_egl_stream_outlet_pop (self->outlet);
+      self->next = gst_egl_stream_sender_pop (self->sender);
     if (!self->next || (stream && !stream->ready))
       break;
 
     if (stream && stream->generation == self->next->generation)
-      slot = gst_egl_stream_ledger_find (&stream->ledger,
+      slot = gst_egl_stream_slots_find (&stream->slots,
           gst_egl_stream_loan_get_surface (self->next, self->transport));
     if (!(slot < GST_EGL_STREAM_MAX_SLOTS ?
                 present (self, stream, slot, error) :
@@ -187,14 +188,14 @@ leave (Producer *self)
 {
   self->left = TRUE;
   g_clear_pointer (&self->next, gst_egl_stream_loan_unref);
-  gst_egl_stream_outlet_leave (self->outlet);
+  gst_egl_stream_sender_leave (self->sender);
 }
 
 static gboolean
 follow_sink (Producer *self, GError **error)
 {
-  GstEglStreamOutletState state = gst_egl_stream_outlet_get_state (
-      self->outlet);
+  GstEglStreamSenderState state = gst_egl_stream_sender_get_state (
+      self->sender);
 
   if (self->ops && !self->sent_eos) {
     if (!send_frames (self, error))
@@ -203,7 +204,7 @@ follow_sink (Producer *self, GError **error)
     /* A mailbox may lose its last frame, but not its end. */
     self->sent_eos = state.ended &&
         ((!self->next &&
-             gst_egl_stream_outlet_get_state (self->outlet).empty) ||
+             gst_egl_stream_sender_get_state (self->sender).empty) ||
             (state.closing && self->params->window == 0));
     if (self->sent_eos &&
         !send_message (self,
@@ -234,8 +235,8 @@ handle_hello (Producer *self, const GstEglStreamMessage *hello, GError **error)
                 "transport=auto on both" :
                 "The two ends have no transport in common; give both the same "
                 "transport and, for eglstream, the cuda backend");
-  if (!gst_egl_stream_outlet_join (
-          self->outlet, self->transport, self->params->window, error))
+  if (!gst_egl_stream_sender_join (
+          self->sender, self->transport, self->params->window, error))
     return FALSE;
 
   self->ops = gst_egl_stream_transport_get_ops (self->transport);
@@ -263,12 +264,12 @@ handle_release (Producer *self, guint64 id, guint slot, GError **error)
 {
   Stream *stream = find_stream (self, id);
 
-  if (!stream || !stream->ledger.loans[slot])
+  if (!stream || !stream->slots.loans[slot])
     return GST_EGL_STREAM_VIOLATION (
         error, "RELEASE of a frame that it does not have");
 
   self->ops->reclaim (stream->link);
-  gst_egl_stream_ledger_return (&stream->ledger, slot, self->transport);
+  gst_egl_stream_slots_return (&stream->slots, slot, self->transport);
   self->n_lent--;
   close_if_finished (self, stream);
   return TRUE;
@@ -290,7 +291,7 @@ handle (Producer *self, const GstEglStreamMessage *message, GError **error)
       return handle_ready (self, message->stream, error);
     case GST_EGL_STREAM_REQUEST:
       return self->left || self->sent_eos ||
-          gst_egl_stream_outlet_grant (self->outlet, message->count) ||
+          gst_egl_stream_sender_grant (self->sender, message->count) ||
           GST_EGL_STREAM_VIOLATION (error, "REQUEST beyond the window");
     case GST_EGL_STREAM_RELEASE:
       return handle_release (
@@ -323,7 +324,7 @@ receive (Producer *self, GError **error)
 static gboolean
 run (Producer *self, GError **error)
 {
-  GstEglStreamWaker *waker = gst_egl_stream_outlet_get_waker (self->outlet);
+  GstEglStreamWaker *waker = gst_egl_stream_sender_get_waker (self->sender);
 
   while (!self->gone) {
     if (!self->left && !follow_sink (self, error))
@@ -347,11 +348,11 @@ has_hung_up (Producer *self)
 }
 
 void
-gst_egl_stream_producer_serve (
-    GstEglStreamHub *hub, GstEglStreamOutlet *outlet, gpointer socket)
+gst_egl_stream_producer_serve (GstEglStreamDispatcher *dispatcher,
+    GstEglStreamSender *sender, gpointer socket)
 {
-  Producer self = { .params = gst_egl_stream_hub_get_params (hub),
-    .outlet = outlet,
+  Producer self = { .params = gst_egl_stream_dispatcher_get_params (dispatcher),
+    .sender = sender,
     .socket = socket };
   g_autoptr (GError) error = NULL;
   gboolean ok = run (&self, &error);
@@ -359,7 +360,7 @@ gst_egl_stream_producer_serve (
   GST_INFO ("%p ends: %s", socket, ok ? "done" : error->message);
   /* Before leaving, which would let a sink that is draining reach EOS. */
   if (self.at_fault)
-    gst_egl_stream_hub_fail (hub, error);
+    gst_egl_stream_dispatcher_fail (dispatcher, error);
   leave (&self);
 
   if (self.at_fault) {
@@ -368,7 +369,7 @@ gst_egl_stream_producer_serve (
       !(error->domain == GST_LIBRARY_ERROR && has_hung_up (&self))) {
     gst_egl_stream_channel_refuse (socket, error);
     g_prefix_error (&error, "A consumer was dropped: ");
-    gst_egl_stream_hub_warn (hub, error);
+    gst_egl_stream_dispatcher_warn (dispatcher, error);
   }
 
   g_object_unref (socket);

@@ -5,12 +5,12 @@
 
 #pragma once
 
-#include "gsteglstreamchannel.h"
-#include "gsteglstreamendpoint.h"
+#include <ext/eglstream/wire/gsteglstreamchannel.h>
+#include <ext/eglstream/transport/gsteglstreamendpoint.h>
 
 G_BEGIN_DECLS
 
-typedef struct _GstEglStreamInbox GstEglStreamInbox;
+typedef struct _GstEglStreamReceiver GstEglStreamReceiver;
 
 typedef struct
 {
@@ -27,46 +27,47 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstEglStreamItem, gst_egl_stream_item_clear)
 /* Runs @fill in a thread of its own. It must not return while tickets are out.
  */
 typedef void (*GstEglStreamFillFunc) (
-    GstEglStreamInbox *inbox, GstEglStreamRoute *route, gpointer data);
-GstEglStreamInbox *gst_egl_stream_inbox_new (GstEglStreamRoute *route,
+    GstEglStreamReceiver *receiver, GstEglStreamRoute *route, gpointer data);
+GstEglStreamReceiver *gst_egl_stream_receiver_new (GstEglStreamRoute *route,
     GstEglStreamFillFunc fill, gpointer data, GError **error);
 
 /* For the source. */
 
 typedef enum
 {
-  GST_EGL_STREAM_INBOX_FRAME,
-  GST_EGL_STREAM_INBOX_CONNECTED, /* given once, first */
-  GST_EGL_STREAM_INBOX_UNLOCKED,
-  GST_EGL_STREAM_INBOX_TIMED_OUT,
+  GST_EGL_STREAM_RECEIVER_FRAME,
+  GST_EGL_STREAM_RECEIVER_CONNECTED, /* given once, first */
+  GST_EGL_STREAM_RECEIVER_UNLOCKED,
+  GST_EGL_STREAM_RECEIVER_TIMED_OUT,
   /* These three come after all frames, and are final. */
-  GST_EGL_STREAM_INBOX_EOS,
-  GST_EGL_STREAM_INBOX_LOST, /* the producer went away */
-  GST_EGL_STREAM_INBOX_FAILED
-} GstEglStreamInboxResult;
+  GST_EGL_STREAM_RECEIVER_EOS,
+  GST_EGL_STREAM_RECEIVER_LOST, /* the producer went away */
+  GST_EGL_STREAM_RECEIVER_FAILED
+} GstEglStreamReceiverResult;
 
 /* Waits for what comes next; for a producer only until the monotonic time
  * @deadline, unless that is 0. LOST and FAILED set @error. */
-GstEglStreamInboxResult gst_egl_stream_inbox_pop (GstEglStreamInbox *inbox,
-    gint64 deadline, GstEglStreamItem *item, GError **error);
-void gst_egl_stream_inbox_set_unlocked (
-    GstEglStreamInbox *inbox, gboolean unlocked);
-GstEglStreamTransport gst_egl_stream_inbox_get_transport (
-    GstEglStreamInbox *inbox);
+GstEglStreamReceiverResult gst_egl_stream_receiver_pop (
+    GstEglStreamReceiver *receiver, gint64 deadline, GstEglStreamItem *item,
+    GError **error);
+void gst_egl_stream_receiver_set_unlocked (
+    GstEglStreamReceiver *receiver, gboolean unlocked);
+GstEglStreamTransport gst_egl_stream_receiver_get_transport (
+    GstEglStreamReceiver *receiver);
 
 /* How many of the producer's frames have been popped and are still in use. */
-guint gst_egl_stream_inbox_count_held (GstEglStreamInbox *inbox);
+guint gst_egl_stream_receiver_count_held (GstEglStreamReceiver *receiver);
 
 /* Drops the queued frames, and gives the thread a moment to finish, or to be
  * left waiting only for frames that are still in use. */
-void gst_egl_stream_inbox_free (GstEglStreamInbox *inbox);
+void gst_egl_stream_receiver_free (GstEglStreamReceiver *receiver);
 
 /* For the thread. */
 
 /* Stands for a frame of the producer's while it is in use here. */
 typedef struct
 {
-  GstEglStreamInbox *inbox;
+  GstEglStreamReceiver *receiver;
   gpointer stream;
   guint slot;
   gboolean is_out;
@@ -76,33 +77,35 @@ typedef struct
  * gst_egl_stream_ticket_done() brings it back, from any thread; cancel is for a
  * frame that never came. */
 void gst_egl_stream_ticket_issue (GstEglStreamTicket *ticket,
-    GstEglStreamInbox *inbox, gpointer stream, guint slot);
+    GstEglStreamReceiver *receiver, gpointer stream, guint slot);
 void gst_egl_stream_ticket_done (gpointer ticket);
 void gst_egl_stream_ticket_cancel (GstEglStreamTicket *ticket);
 
 /* A ticket that has come back, or NULL. */
-GstEglStreamTicket *gst_egl_stream_inbox_collect (GstEglStreamInbox *inbox);
+GstEglStreamTicket *gst_egl_stream_receiver_collect (
+    GstEglStreamReceiver *receiver);
 
 /* Woken when a ticket is back, when there is demand, and for closing. */
-GstEglStreamWaker *gst_egl_stream_inbox_get_waker (GstEglStreamInbox *inbox);
+GstEglStreamWaker *gst_egl_stream_receiver_get_waker (
+    GstEglStreamReceiver *receiver);
 
 /* With a @window of 0, frames are demanded one by one as the source waits for
  * them. Otherwise each frame that the source takes is demand for another. */
-void gst_egl_stream_inbox_connect (
-    GstEglStreamInbox *inbox, GstEglStreamTransport transport, guint window);
-guint gst_egl_stream_inbox_take_demand (GstEglStreamInbox *inbox);
+void gst_egl_stream_receiver_connect (GstEglStreamReceiver *receiver,
+    GstEglStreamTransport transport, guint window);
+guint gst_egl_stream_receiver_take_demand (GstEglStreamReceiver *receiver);
 
 /* Takes over the contents of @item. */
-void gst_egl_stream_inbox_push (
-    GstEglStreamInbox *inbox, const GstEglStreamItem *item);
+void gst_egl_stream_receiver_push (
+    GstEglStreamReceiver *receiver, const GstEglStreamItem *item);
 
 /* Only the first end counts. */
-void gst_egl_stream_inbox_end (GstEglStreamInbox *inbox,
-    GstEglStreamInboxResult result, const GError *error);
+void gst_egl_stream_receiver_end (GstEglStreamReceiver *receiver,
+    GstEglStreamReceiverResult result, const GError *error);
 
-gboolean gst_egl_stream_inbox_is_closing (GstEglStreamInbox *inbox);
+gboolean gst_egl_stream_receiver_is_closing (GstEglStreamReceiver *receiver);
 
 /* Waits for a ticket, when nothing else is left to do. */
-void gst_egl_stream_inbox_linger (GstEglStreamInbox *inbox);
+void gst_egl_stream_receiver_linger (GstEglStreamReceiver *receiver);
 
 G_END_DECLS

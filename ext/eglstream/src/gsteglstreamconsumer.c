@@ -2,7 +2,7 @@
 
 /* The consumer's side of a session. */
 
-#include "gsteglstreamsession.h"
+#include "gsteglstreamconsumer.h"
 
 #define GST_CAT_DEFAULT gst_egl_stream_debug
 
@@ -23,7 +23,7 @@ typedef struct
 
 typedef struct
 {
-  GstEglStreamInbox *inbox;
+  GstEglStreamReceiver *receiver;
   GstEglStreamRoute *route;
   GSocket *socket;
   const GstEglStreamTransportOps *ops; /* NULL before WELCOME */
@@ -72,7 +72,7 @@ release_frames (Consumer *self)
   GstEglStreamTicket *ticket;
 
   while (self->n_held > 0 &&
-      (ticket = gst_egl_stream_inbox_collect (self->inbox))) {
+      (ticket = gst_egl_stream_receiver_collect (self->receiver))) {
     Stream *stream = ticket->stream;
 
     self->ops->release (stream->link, ticket->slot);
@@ -98,8 +98,8 @@ handle_welcome (
   self->ops = gst_egl_stream_transport_get_ops (message->welcome.transport);
   self->window = message->welcome.window;
   self->writable = message->welcome.writable;
-  gst_egl_stream_inbox_connect (
-      self->inbox, message->welcome.transport, message->welcome.window);
+  gst_egl_stream_receiver_connect (
+      self->receiver, message->welcome.transport, message->welcome.window);
   return TRUE;
 }
 
@@ -150,7 +150,7 @@ handle_frame (Consumer *self, const GstEglStreamPacket *packet, GError **error)
     return GST_EGL_STREAM_VIOLATION (
         error, "more than %d frames at once", GST_EGL_STREAM_MAX_LENT);
 
-  gst_egl_stream_ticket_issue (ticket, self->inbox, stream, place->slot);
+  gst_egl_stream_ticket_issue (ticket, self->receiver, stream, place->slot);
   item.buffer = self->ops->acquire (stream->link, place, packet->fd,
       gst_egl_stream_ticket_done, ticket, error);
   if (!item.buffer) {
@@ -162,7 +162,7 @@ handle_frame (Consumer *self, const GstEglStreamPacket *packet, GError **error)
   self->n_held++;
   self->n_received++;
   item.caps = gst_caps_ref (stream->caps);
-  gst_egl_stream_inbox_push (self->inbox, &item);
+  gst_egl_stream_receiver_push (self->receiver, &item);
   return TRUE;
 }
 
@@ -232,7 +232,7 @@ request_frames (Consumer *self, gint64 *timeout, GError **error)
   if (self->n_taken == 0)
     self->request_deadline = now +
         (self->window > 1 ? self->ops->turn_time : 0);
-  self->n_taken += gst_egl_stream_inbox_take_demand (self->inbox);
+  self->n_taken += gst_egl_stream_receiver_take_demand (self->receiver);
   if (self->n_taken == 0)
     return TRUE;
 
@@ -244,7 +244,8 @@ request_frames (Consumer *self, gint64 *timeout, GError **error)
 
   if (self->n_taken > 1)
     gst_egl_stream_waker_stay_awake (
-        gst_egl_stream_inbox_get_waker (self->inbox), self->ops->turn_time);
+        gst_egl_stream_receiver_get_waker (self->receiver),
+        self->ops->turn_time);
   request.count = self->n_taken;
   self->n_received -= MIN (self->n_received, self->n_taken);
   self->n_taken = self->n_released = 0;
@@ -254,7 +255,7 @@ request_frames (Consumer *self, gint64 *timeout, GError **error)
 static gboolean
 converse (Consumer *self, GError **error)
 {
-  GstEglStreamWaker *waker = gst_egl_stream_inbox_get_waker (self->inbox);
+  GstEglStreamWaker *waker = gst_egl_stream_receiver_get_waker (self->receiver);
 
   if (!send_message (self,
           &(GstEglStreamMessage){ .type = GST_EGL_STREAM_HELLO,
@@ -264,7 +265,7 @@ converse (Consumer *self, GError **error)
     return FALSE;
 
   while (!self->eos && !self->gone &&
-      !gst_egl_stream_inbox_is_closing (self->inbox)) {
+      !gst_egl_stream_receiver_is_closing (self->receiver)) {
     gint64 timeout = -1;
 
     release_frames (self);
@@ -289,7 +290,7 @@ converse (Consumer *self, GError **error)
 static gboolean
 find_producer_and_converse (Consumer *self, GError **error)
 {
-  while (!gst_egl_stream_inbox_is_closing (self->inbox)) {
+  while (!gst_egl_stream_receiver_is_closing (self->receiver)) {
     self->socket = gst_egl_stream_channel_connect (
         self->route->socket_path, error);
     if (*error || (self->socket && !converse (self, error)))
@@ -300,22 +301,23 @@ find_producer_and_converse (Consumer *self, GError **error)
     self->gone = FALSE;
     g_clear_object (&self->socket);
     gst_egl_stream_waker_wait (
-        gst_egl_stream_inbox_get_waker (self->inbox), NULL, RETRY_INTERVAL);
+        gst_egl_stream_receiver_get_waker (self->receiver), NULL,
+        RETRY_INTERVAL);
   }
   return TRUE;
 }
 
 static void
-fill (GstEglStreamInbox *inbox, GstEglStreamRoute *route, gpointer data)
+fill (GstEglStreamReceiver *receiver, GstEglStreamRoute *route, gpointer data)
 {
-  Consumer self = { .inbox = inbox, .route = route };
-  GstEglStreamInboxResult end = GST_EGL_STREAM_INBOX_EOS;
+  Consumer self = { .receiver = receiver, .route = route };
+  GstEglStreamReceiverResult end = GST_EGL_STREAM_RECEIVER_EOS;
   g_autoptr (GError) error = NULL;
 
   if (!find_producer_and_converse (&self, &error)) {
-    end = GST_EGL_STREAM_INBOX_FAILED;
+    end = GST_EGL_STREAM_RECEIVER_FAILED;
   } else if (self.gone) {
-    end = GST_EGL_STREAM_INBOX_LOST;
+    end = GST_EGL_STREAM_RECEIVER_LOST;
     g_set_error (&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "The producer at %s died, or stopped without EOS; set reconnect=true "
         "to wait for another",
@@ -324,23 +326,23 @@ fill (GstEglStreamInbox *inbox, GstEglStreamRoute *route, gpointer data)
   GST_INFO ("%p ends: %s", self.socket, error ? error->message : "done");
 
   /* After REFUSE the producer would reuse the frames that are still here. */
-  if (self.socket && end == GST_EGL_STREAM_INBOX_FAILED && self.n_held == 0)
+  if (self.socket && end == GST_EGL_STREAM_RECEIVER_FAILED && self.n_held == 0)
     gst_egl_stream_channel_refuse (self.socket, error);
   else if (self.ops)
     send_message (
         &self, &(GstEglStreamMessage){ .type = GST_EGL_STREAM_GOODBYE }, NULL);
-  gst_egl_stream_inbox_end (inbox, end, error);
+  gst_egl_stream_receiver_end (receiver, end, error);
 
   /* Frames outlive their producer, but not their link. */
   for (release_frames (&self); self.n_held > 0; release_frames (&self))
-    gst_egl_stream_inbox_linger (inbox);
+    gst_egl_stream_receiver_linger (receiver);
   g_clear_object (&self.socket);
   retire_stream (&self);
   g_clear_error (&self.driver_error);
 }
 
-GstEglStreamInbox *
+GstEglStreamReceiver *
 gst_egl_stream_consumer_start (GstEglStreamRoute *route, GError **error)
 {
-  return gst_egl_stream_inbox_new (route, fill, NULL, error);
+  return gst_egl_stream_receiver_new (route, fill, NULL, error);
 }

@@ -143,6 +143,16 @@ gst_egl_stream_driver_get_uuid (
   return TRUE;
 }
 
+EGLint
+gst_egl_stream_driver_query (
+    EGLDisplay display, EGLStreamKHR stream, EGLenum attribute, EGLint fallback)
+{
+  EGLint value;
+
+  return driver.QueryStreamKHR (display, stream, attribute, &value) ? value :
+                                                                      fallback;
+}
+
 gboolean
 gst_egl_stream_driver_fail (const gchar *action, GError **error)
 {

@@ -7,7 +7,7 @@
 
 #include <gst/surface/memory/gstsurfacepool.h>
 
-#include "gsteglstreammessage.h"
+#include <ext/eglstream/wire/gsteglstreammessage.h>
 
 G_BEGIN_DECLS
 

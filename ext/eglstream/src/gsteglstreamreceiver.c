@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gsteglstreaminbox.h"
+#include "gsteglstreamreceiver.h"
 
 /* How long closing waits for the thread, which only a frozen producer delays.
  */
 #define GRACE (500 * G_TIME_SPAN_MILLISECOND)
 
-struct _GstEglStreamInbox
+struct _GstEglStreamReceiver
 {
   GstEglStreamRoute *route;
   GstEglStreamFillFunc fill;
@@ -26,7 +26,7 @@ struct _GstEglStreamInbox
   gboolean asked;
 
   gboolean ended;
-  GstEglStreamInboxResult end;
+  GstEglStreamReceiverResult end;
   GError *error;
   gboolean unlocked, closing, idle;
 };
@@ -48,9 +48,9 @@ item_free (gpointer item)
 }
 
 static void
-inbox_clear (gpointer data)
+receiver_clear (gpointer data)
 {
-  GstEglStreamInbox *self = data;
+  GstEglStreamReceiver *self = data;
 
   gst_egl_stream_waker_clear (&self->waker);
   g_clear_error (&self->error);
@@ -59,7 +59,7 @@ inbox_clear (gpointer data)
 }
 
 static void
-set_flag (GstEglStreamInbox *self, gboolean *flag, gboolean value)
+set_flag (GstEglStreamReceiver *self, gboolean *flag, gboolean value)
 {
   LOCK_FOR_SCOPE (self);
 
@@ -70,26 +70,26 @@ set_flag (GstEglStreamInbox *self, gboolean *flag, gboolean value)
 static gpointer
 run (gpointer data)
 {
-  GstEglStreamInbox *self = data;
+  GstEglStreamReceiver *self = data;
 
   self->fill (self, self->route, self->data);
   g_clear_pointer (&self->route, gst_egl_stream_route_unref);
   set_flag (self, &self->idle, TRUE);
-  g_atomic_rc_box_release_full (self, inbox_clear);
+  g_atomic_rc_box_release_full (self, receiver_clear);
   return NULL;
 }
 
-GstEglStreamInbox *
-gst_egl_stream_inbox_new (GstEglStreamRoute *route, GstEglStreamFillFunc fill,
-    gpointer data, GError **error)
+GstEglStreamReceiver *
+gst_egl_stream_receiver_new (GstEglStreamRoute *route,
+    GstEglStreamFillFunc fill, gpointer data, GError **error)
 {
-  GstEglStreamInbox *self;
+  GstEglStreamReceiver *self;
   GstEglStreamWaker waker;
 
   if (!gst_egl_stream_waker_init (&waker, error))
     return NULL;
 
-  self = g_atomic_rc_box_new0 (GstEglStreamInbox);
+  self = g_atomic_rc_box_new0 (GstEglStreamReceiver);
   self->route = gst_egl_stream_route_ref (route);
   self->fill = fill;
   self->data = data;
@@ -102,14 +102,14 @@ gst_egl_stream_inbox_new (GstEglStreamRoute *route, GstEglStreamFillFunc fill,
 }
 
 static void
-add_demand (GstEglStreamInbox *self)
+add_demand (GstEglStreamReceiver *self)
 {
   if (self->demand++ == 0)
     gst_egl_stream_waker_wake (&self->waker);
 }
 
-GstEglStreamInboxResult
-gst_egl_stream_inbox_pop (GstEglStreamInbox *self, gint64 deadline,
+GstEglStreamReceiverResult
+gst_egl_stream_receiver_pop (GstEglStreamReceiver *self, gint64 deadline,
     GstEglStreamItem *item, GError **error)
 {
   LOCK_FOR_SCOPE (self);
@@ -117,7 +117,7 @@ gst_egl_stream_inbox_pop (GstEglStreamInbox *self, gint64 deadline,
   while (!self->unlocked) {
     if (self->transport && !self->announced) {
       self->announced = TRUE;
-      return GST_EGL_STREAM_INBOX_CONNECTED;
+      return GST_EGL_STREAM_RECEIVER_CONNECTED;
     }
     if (self->items.head) {
       g_autofree GstEglStreamItem *first = g_queue_pop_head (&self->items);
@@ -125,7 +125,7 @@ gst_egl_stream_inbox_pop (GstEglStreamInbox *self, gint64 deadline,
       *item = *first;
       if (self->window > 0)
         add_demand (self);
-      return GST_EGL_STREAM_INBOX_FRAME;
+      return GST_EGL_STREAM_RECEIVER_FRAME;
     }
     if (self->ended) {
       if (self->error)
@@ -140,19 +140,20 @@ gst_egl_stream_inbox_pop (GstEglStreamInbox *self, gint64 deadline,
     if (self->transport || deadline == 0)
       g_cond_wait (&self->cond, &self->lock);
     else if (!g_cond_wait_until (&self->cond, &self->lock, deadline))
-      return GST_EGL_STREAM_INBOX_TIMED_OUT;
+      return GST_EGL_STREAM_RECEIVER_TIMED_OUT;
   }
-  return GST_EGL_STREAM_INBOX_UNLOCKED;
+  return GST_EGL_STREAM_RECEIVER_UNLOCKED;
 }
 
 void
-gst_egl_stream_inbox_set_unlocked (GstEglStreamInbox *self, gboolean unlocked)
+gst_egl_stream_receiver_set_unlocked (
+    GstEglStreamReceiver *self, gboolean unlocked)
 {
   set_flag (self, &self->unlocked, unlocked);
 }
 
 GstEglStreamTransport
-gst_egl_stream_inbox_get_transport (GstEglStreamInbox *self)
+gst_egl_stream_receiver_get_transport (GstEglStreamReceiver *self)
 {
   LOCK_FOR_SCOPE (self);
 
@@ -160,7 +161,7 @@ gst_egl_stream_inbox_get_transport (GstEglStreamInbox *self)
 }
 
 guint
-gst_egl_stream_inbox_count_held (GstEglStreamInbox *self)
+gst_egl_stream_receiver_count_held (GstEglStreamReceiver *self)
 {
   LOCK_FOR_SCOPE (self);
 
@@ -168,7 +169,7 @@ gst_egl_stream_inbox_count_held (GstEglStreamInbox *self)
 }
 
 void
-gst_egl_stream_inbox_free (GstEglStreamInbox *self)
+gst_egl_stream_receiver_free (GstEglStreamReceiver *self)
 {
   gint64 deadline = g_get_monotonic_time () + GRACE;
   GQueue items;
@@ -186,24 +187,24 @@ gst_egl_stream_inbox_free (GstEglStreamInbox *self)
   while (!self->idle && g_cond_wait_until (&self->cond, &self->lock, deadline))
     ;
   g_mutex_unlock (&self->lock);
-  g_atomic_rc_box_release_full (self, inbox_clear);
+  g_atomic_rc_box_release_full (self, receiver_clear);
 }
 
 void
 gst_egl_stream_ticket_issue (GstEglStreamTicket *ticket,
-    GstEglStreamInbox *inbox, gpointer stream, guint slot)
+    GstEglStreamReceiver *receiver, gpointer stream, guint slot)
 {
-  LOCK_FOR_SCOPE (inbox);
+  LOCK_FOR_SCOPE (receiver);
 
-  *ticket = (GstEglStreamTicket){ g_atomic_rc_box_acquire (inbox), stream, slot,
-    TRUE };
-  inbox->n_out++;
+  *ticket = (GstEglStreamTicket){ g_atomic_rc_box_acquire (receiver), stream,
+    slot, TRUE };
+  receiver->n_out++;
 }
 
 static void
 settle (GstEglStreamTicket *ticket, gboolean was_used)
 {
-  GstEglStreamInbox *self = ticket->inbox;
+  GstEglStreamReceiver *self = ticket->receiver;
 
   g_mutex_lock (&self->lock);
   self->n_out--;
@@ -213,7 +214,7 @@ settle (GstEglStreamTicket *ticket, gboolean was_used)
   g_mutex_unlock (&self->lock);
 
   gst_egl_stream_waker_wake (&self->waker);
-  g_atomic_rc_box_release_full (self, inbox_clear);
+  g_atomic_rc_box_release_full (self, receiver_clear);
 }
 
 void
@@ -230,7 +231,7 @@ gst_egl_stream_ticket_cancel (GstEglStreamTicket *ticket)
 }
 
 GstEglStreamTicket *
-gst_egl_stream_inbox_collect (GstEglStreamInbox *self)
+gst_egl_stream_receiver_collect (GstEglStreamReceiver *self)
 {
   LOCK_FOR_SCOPE (self);
   GstEglStreamTicket *ticket = g_queue_pop_head (&self->returned);
@@ -241,14 +242,14 @@ gst_egl_stream_inbox_collect (GstEglStreamInbox *self)
 }
 
 GstEglStreamWaker *
-gst_egl_stream_inbox_get_waker (GstEglStreamInbox *self)
+gst_egl_stream_receiver_get_waker (GstEglStreamReceiver *self)
 {
   return &self->waker;
 }
 
 void
-gst_egl_stream_inbox_connect (
-    GstEglStreamInbox *self, GstEglStreamTransport transport, guint window)
+gst_egl_stream_receiver_connect (
+    GstEglStreamReceiver *self, GstEglStreamTransport transport, guint window)
 {
   LOCK_FOR_SCOPE (self);
 
@@ -258,7 +259,7 @@ gst_egl_stream_inbox_connect (
 }
 
 guint
-gst_egl_stream_inbox_take_demand (GstEglStreamInbox *self)
+gst_egl_stream_receiver_take_demand (GstEglStreamReceiver *self)
 {
   LOCK_FOR_SCOPE (self);
   guint demand = self->demand;
@@ -268,8 +269,8 @@ gst_egl_stream_inbox_take_demand (GstEglStreamInbox *self)
 }
 
 void
-gst_egl_stream_inbox_push (
-    GstEglStreamInbox *self, const GstEglStreamItem *item)
+gst_egl_stream_receiver_push (
+    GstEglStreamReceiver *self, const GstEglStreamItem *item)
 {
   GstEglStreamItem *copy = g_memdup2 (item, sizeof *item);
 
@@ -284,8 +285,8 @@ gst_egl_stream_inbox_push (
 }
 
 void
-gst_egl_stream_inbox_end (GstEglStreamInbox *self,
-    GstEglStreamInboxResult result, const GError *error)
+gst_egl_stream_receiver_end (GstEglStreamReceiver *self,
+    GstEglStreamReceiverResult result, const GError *error)
 {
   LOCK_FOR_SCOPE (self);
 
@@ -299,7 +300,7 @@ gst_egl_stream_inbox_end (GstEglStreamInbox *self,
 }
 
 gboolean
-gst_egl_stream_inbox_is_closing (GstEglStreamInbox *self)
+gst_egl_stream_receiver_is_closing (GstEglStreamReceiver *self)
 {
   LOCK_FOR_SCOPE (self);
 
@@ -307,7 +308,7 @@ gst_egl_stream_inbox_is_closing (GstEglStreamInbox *self)
 }
 
 void
-gst_egl_stream_inbox_linger (GstEglStreamInbox *self)
+gst_egl_stream_receiver_linger (GstEglStreamReceiver *self)
 {
   g_mutex_lock (&self->lock);
   self->idle = self->returned.length == 0;

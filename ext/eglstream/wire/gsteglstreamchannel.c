@@ -11,6 +11,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+GST_DEBUG_CATEGORY (gst_egl_stream_debug);
 #define GST_CAT_DEFAULT gst_egl_stream_debug
 
 #define MAX_PATH (sizeof ((struct sockaddr_un *) NULL)->sun_path - 1)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gsteglstreamsession.h"
+#include "gsteglstreamproducer.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 
 struct _GstEglStreamServer
 {
-  GstEglStreamHub *hub;
+  GstEglStreamDispatcher *dispatcher;
   const gchar *path;
   struct stat file;
   GSocket *socket;
@@ -26,14 +26,14 @@ admit (GstEglStreamServer *self, GSocket *socket)
 
   g_socket_set_blocking (socket, FALSE);
   if (gst_egl_stream_channel_check_user (socket, &error) &&
-      gst_egl_stream_hub_add_outlet (
-          self->hub, gst_egl_stream_producer_serve, socket, &error))
+      gst_egl_stream_dispatcher_add_sender (
+          self->dispatcher, gst_egl_stream_producer_serve, socket, &error))
     return;
 
   gst_egl_stream_channel_refuse (socket, error);
   g_object_unref (socket);
   g_prefix_error (&error, "A consumer was refused: ");
-  gst_egl_stream_hub_warn (self->hub, error);
+  gst_egl_stream_dispatcher_warn (self->dispatcher, error);
 }
 
 static gpointer
@@ -56,9 +56,10 @@ accept_consumers (gpointer data)
 }
 
 GstEglStreamServer *
-gst_egl_stream_server_new (GstEglStreamHub *hub, GError **error)
+gst_egl_stream_server_new (GstEglStreamDispatcher *dispatcher, GError **error)
 {
-  const gchar *path = gst_egl_stream_hub_get_params (hub)->route->socket_path;
+  const gchar *path =
+      gst_egl_stream_dispatcher_get_params (dispatcher)->route->socket_path;
   GSocket *socket = gst_egl_stream_channel_listen (path, error);
   GstEglStreamServer *self;
 
@@ -66,7 +67,7 @@ gst_egl_stream_server_new (GstEglStreamHub *hub, GError **error)
     return NULL;
 
   self = g_new0 (GstEglStreamServer, 1);
-  self->hub = gst_egl_stream_hub_ref (hub);
+  self->dispatcher = gst_egl_stream_dispatcher_ref (dispatcher);
   self->path = path;
   self->socket = socket;
   self->cancellable = g_cancellable_new ();
@@ -90,6 +91,6 @@ gst_egl_stream_server_free (GstEglStreamServer *self)
   g_thread_join (self->thread);
   g_object_unref (self->cancellable);
   g_object_unref (self->socket);
-  gst_egl_stream_hub_unref (self->hub);
+  gst_egl_stream_dispatcher_unref (self->dispatcher);
   g_free (self);
 }
