@@ -4,6 +4,8 @@
 
 #include "gsteglstreamconsumer.h"
 
+#include <ext/eglstream/transport/gsteglstreamtransport.h>
+
 #define GST_CAT_DEFAULT gst_egl_stream_debug
 
 #define RETRY_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
