@@ -95,7 +95,6 @@ expects_return (Producer *self)
 static gboolean
 produce (Producer *self, GError **error)
 {
-  GstEglStreamWaker *waker = gst_egl_stream_sender_get_waker (self->sender);
   const GstEglStreamRoute *route = self->params->route;
   GstEglStreamSenderState state;
 
@@ -119,7 +118,7 @@ produce (Producer *self, GError **error)
         gst_egl_stream_sender_set_drained (self->sender,
             gst_egl_stream_app_get_state (route) !=
                 EGL_STREAM_STATE_NEW_FRAME_AVAILABLE_KHR);
-      gst_egl_stream_waker_wait (waker, NULL,
+      gst_egl_stream_waker_wait (&self->sender->waker, NULL,
           state.empty ? GST_EGL_STREAM_APP_IDLE_US :
                         GST_EGL_STREAM_APP_BUSY_US);
     }
@@ -131,33 +130,33 @@ produce (Producer *self, GError **error)
 }
 
 static void
-serve (GstEglStreamDispatcher *dispatcher, GstEglStreamSender *sender,
-    gpointer data)
+serve (GstEglStreamSender *sender, gpointer data)
 {
-  Producer self = { .params = gst_egl_stream_dispatcher_get_params (dispatcher),
-    .sender = sender };
+  Producer self = { .params = &sender->dispatcher->params, .sender = sender };
   const GstEglStreamRoute *route = self.params->route;
   g_autoptr (GError) error = NULL;
 
   while (gst_egl_stream_app_get_state (route) == EGL_STREAM_STATE_CREATED_KHR) {
     if (gst_egl_stream_sender_get_state (sender).closing)
       return;
-    gst_egl_stream_waker_wait (gst_egl_stream_sender_get_waker (sender), NULL,
-        GST_EGL_STREAM_APP_IDLE_US);
+    gst_egl_stream_waker_wait (
+        &sender->waker, NULL, GST_EGL_STREAM_APP_IDLE_US);
   }
 
   self.fifo_length = gst_egl_stream_driver_query (
       route->display, route->eglstream, EGL_STREAM_FIFO_LENGTH_KHR, 0);
   if (!gst_egl_stream_sender_join (sender, TRANSPORT, 1, &error) ||
       !produce (&self, &error)) {
-    gst_egl_stream_dispatcher_fail (dispatcher, error);
+    gst_egl_stream_dispatcher_post (
+        sender->dispatcher, GST_MESSAGE_ERROR, error);
   } else if (!gst_egl_stream_sender_get_state (sender).closing &&
       !gst_egl_stream_sender_get_state (sender).ended) {
     g_clear_error (&error);
     g_set_error (&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE,
         "The EGLStream's consumer has disconnected, so frames are dropped; "
         "restart the sink with a new stream");
-    gst_egl_stream_dispatcher_warn (dispatcher, error);
+    gst_egl_stream_dispatcher_post (
+        sender->dispatcher, GST_MESSAGE_WARNING, error);
   }
 
   g_clear_pointer (&self.link, ops.close);
@@ -169,7 +168,6 @@ gst_egl_stream_app_start_producer (
     GstEglStreamDispatcher *dispatcher, GError **error)
 {
   return gst_egl_stream_app_check_unused (
-             gst_egl_stream_dispatcher_get_params (dispatcher)->route, TRUE,
-             error) &&
+             dispatcher->params.route, TRUE, error) &&
       gst_egl_stream_dispatcher_add_sender (dispatcher, serve, NULL, error);
 }

@@ -12,36 +12,6 @@
 /* The application may destroy its stream as soon as the sink has stopped. */
 #define APPLICATION_GRACE (900 * G_TIME_SPAN_MILLISECOND)
 
-struct _GstEglStreamSender
-{
-  GstEglStreamDispatcher *dispatcher;
-  GstEglStreamWaker waker;
-  GstEglStreamServeFunc serve;
-  gpointer data;
-
-  /* Under the dispatcher's lock. */
-  GstEglStreamTransport transport; /* AUTO unless joined */
-  GQueue pending;
-  guint credit;
-  gboolean drained;
-};
-
-struct _GstEglStreamDispatcher
-{
-  GstEglStreamDispatcherParams params;
-  gint n_loans; /* atomic */
-
-  GRecMutex owner_lock;
-  GstElement *owner; /* NULL once closed */
-
-  GMutex lock;
-  GCond cond;
-  GList *senders;
-  gboolean wait_for_connection, had_consumer;
-  guint unlocks;
-  gboolean ended, closing, failed;
-};
-
 #define LOCK_FOR_SCOPE(dispatcher) \
   GST_EGL_STREAM_LOCK_FOR_SCOPE (&(dispatcher)->lock)
 #define LOCK_OWNER_FOR_SCOPE(dispatcher)                                      \
@@ -72,8 +42,7 @@ gst_egl_stream_loan_new (GstEglStreamDispatcher *dispatcher)
 {
   GstEglStreamLoan *loan = g_atomic_rc_box_new0 (GstEglStreamLoan);
 
-  loan->dispatcher = gst_egl_stream_dispatcher_ref (dispatcher);
-  g_atomic_int_inc (&dispatcher->n_loans);
+  loan->dispatcher = g_atomic_rc_box_acquire (dispatcher);
   return loan;
 }
 
@@ -98,7 +67,6 @@ loan_clear (gpointer data)
                              ->lent,
           FALSE);
   }
-  g_atomic_int_add (&dispatcher->n_loans, -1);
 
   if (loan->returned_by) {
     LOCK_OWNER_FOR_SCOPE (dispatcher);
@@ -127,17 +95,11 @@ gst_egl_stream_dispatcher_new (const GstEglStreamDispatcherParams *params)
 
   self->params = *params;
   self->owner = g_steal_pointer (&self->params.owner);
-  gst_egl_stream_route_ref (params->route);
+  g_atomic_rc_box_acquire (params->route);
   g_rec_mutex_init (&self->owner_lock);
   g_mutex_init (&self->lock);
   g_cond_init (&self->cond);
   return self;
-}
-
-GstEglStreamDispatcher *
-gst_egl_stream_dispatcher_ref (GstEglStreamDispatcher *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -157,12 +119,6 @@ gst_egl_stream_dispatcher_unref (GstEglStreamDispatcher *self)
   g_atomic_rc_box_release_full (self, dispatcher_clear);
 }
 
-const GstEglStreamDispatcherParams *
-gst_egl_stream_dispatcher_get_params (GstEglStreamDispatcher *self)
-{
-  return &self->params;
-}
-
 static void
 set_flag (GstEglStreamDispatcher *self, gboolean *flag, gboolean value)
 {
@@ -171,7 +127,7 @@ set_flag (GstEglStreamDispatcher *self, gboolean *flag, gboolean value)
   *flag = value;
   g_cond_broadcast (&self->cond);
   for (GList *l = self->senders; l; l = l->next)
-    gst_egl_stream_waker_wake (&((GstEglStreamSender *) l->data)->waker);
+    gst_poll_write_control (((GstEglStreamSender *) l->data)->waker.poll);
 }
 
 void
@@ -288,14 +244,8 @@ gst_egl_stream_dispatcher_send (
     g_queue_push_tail (&sender->pending, g_atomic_rc_box_acquire (loan));
     sender->drained = FALSE;
     if (sender->credit > 0 && sender->pending.length == 1)
-      gst_egl_stream_waker_wake (&sender->waker);
+      gst_poll_write_control (sender->waker.poll);
   }
-}
-
-guint
-gst_egl_stream_dispatcher_count_loans (GstEglStreamDispatcher *self)
-{
-  return g_atomic_int_get (&self->n_loans);
 }
 
 static gboolean
@@ -356,28 +306,16 @@ gst_egl_stream_dispatcher_close (GstEglStreamDispatcher *self)
   self->owner = NULL;
 }
 
-static void
-post (GstEglStreamDispatcher *self, GstMessageType type, const GError *error)
+void
+gst_egl_stream_dispatcher_post (
+    GstEglStreamDispatcher *self, GstMessageType type, const GError *error)
 {
   LOCK_OWNER_FOR_SCOPE (self);
 
   if (self->owner)
     GST_SURFACE_POST (self->owner, type, error);
-}
-
-void
-gst_egl_stream_dispatcher_warn (
-    GstEglStreamDispatcher *self, const GError *error)
-{
-  post (self, GST_MESSAGE_WARNING, error);
-}
-
-void
-gst_egl_stream_dispatcher_fail (
-    GstEglStreamDispatcher *self, const GError *error)
-{
-  post (self, GST_MESSAGE_ERROR, error);
-  set_flag (self, &self->failed, TRUE);
+  if (type == GST_MESSAGE_ERROR)
+    set_flag (self, &self->failed, TRUE);
 }
 
 static gpointer
@@ -386,12 +324,12 @@ run_sender (gpointer data)
   g_autofree GstEglStreamSender *sender = data;
   GstEglStreamDispatcher *dispatcher = sender->dispatcher;
 
-  sender->serve (dispatcher, sender, sender->data);
+  sender->serve (sender, sender->data);
   gst_egl_stream_sender_leave (sender);
 
   g_mutex_lock (&dispatcher->lock);
   dispatcher->senders = g_list_remove (dispatcher->senders, sender);
-  gst_egl_stream_waker_clear (&sender->waker);
+  gst_poll_free (sender->waker.poll);
   g_cond_broadcast (&dispatcher->cond);
   g_mutex_unlock (&dispatcher->lock);
 
@@ -414,18 +352,12 @@ gst_egl_stream_dispatcher_add_sender (GstEglStreamDispatcher *self,
   if (!gst_egl_stream_waker_init (&sender.waker, error))
     return FALSE;
 
-  gst_egl_stream_dispatcher_ref (self);
+  g_atomic_rc_box_acquire (self);
   self->senders = g_list_prepend (
       self->senders, g_memdup2 (&sender, sizeof sender));
   g_thread_unref (
       g_thread_new ("eglstream-out", run_sender, self->senders->data));
   return TRUE;
-}
-
-GstEglStreamWaker *
-gst_egl_stream_sender_get_waker (GstEglStreamSender *sender)
-{
-  return &sender->waker;
 }
 
 static gboolean
@@ -481,8 +413,9 @@ gst_egl_stream_sender_grant (GstEglStreamSender *sender, guint count)
   GstEglStreamDispatcher *dispatcher = sender->dispatcher;
   LOCK_FOR_SCOPE (dispatcher);
 
+  /* The answer to a mailbox's last frame, which goes unasked, is no fault. */
   if (sender->credit + count > MAX (dispatcher->params.window, 1))
-    return FALSE;
+    return dispatcher->ended;
 
   sender->credit += count;
   g_cond_broadcast (&dispatcher->cond);

@@ -47,13 +47,25 @@ typedef struct
   void (*returned) (GstElement *owner, GstBuffer *buffer);
 } GstEglStreamDispatcherParams;
 
+struct _GstEglStreamDispatcher
+{
+  GstEglStreamDispatcherParams params;
+
+  /*< private >*/
+  GRecMutex owner_lock;
+  GstElement *owner; /* NULL once closed */
+
+  GMutex lock;
+  GCond cond;
+  GList *senders;
+  gboolean wait_for_connection, had_consumer;
+  guint unlocks;
+  gboolean ended, closing, failed;
+};
+
 GstEglStreamDispatcher *gst_egl_stream_dispatcher_new (
     const GstEglStreamDispatcherParams *params);
-GstEglStreamDispatcher *gst_egl_stream_dispatcher_ref (
-    GstEglStreamDispatcher *dispatcher);
 void gst_egl_stream_dispatcher_unref (GstEglStreamDispatcher *dispatcher);
-const GstEglStreamDispatcherParams *gst_egl_stream_dispatcher_get_params (
-    GstEglStreamDispatcher *dispatcher);
 
 /* For the sink. The waits give GST_FLOW_FLUSHING while they are unlocked. That
  * nests, as a flush and a state change can overlap. */
@@ -76,8 +88,6 @@ void gst_egl_stream_dispatcher_send (
     GstEglStreamDispatcher *dispatcher, GstEglStreamLoan *loan);
 GstFlowReturn gst_egl_stream_dispatcher_wait_for_room (
     GstEglStreamDispatcher *dispatcher);
-guint gst_egl_stream_dispatcher_count_loans (
-    GstEglStreamDispatcher *dispatcher);
 
 /* Ends the stream, and waits until the consumers have all of it. */
 GstFlowReturn gst_egl_stream_dispatcher_drain (
@@ -91,21 +101,32 @@ void gst_egl_stream_dispatcher_close (GstEglStreamDispatcher *dispatcher);
 
 /* For the threads that serve consumers. */
 
-void gst_egl_stream_dispatcher_warn (
-    GstEglStreamDispatcher *dispatcher, const GError *error);
-/* Posts @error, and fails the sink. */
-void gst_egl_stream_dispatcher_fail (
-    GstEglStreamDispatcher *dispatcher, const GError *error);
+/* Posts a warning, or an error that fails the sink. */
+void gst_egl_stream_dispatcher_post (GstEglStreamDispatcher *dispatcher,
+    GstMessageType type, const GError *error);
 
 /* Runs @serve in a thread of its own, with a new sender. */
-typedef void (*GstEglStreamServeFunc) (GstEglStreamDispatcher *dispatcher,
+typedef void (*GstEglStreamServeFunc) (
     GstEglStreamSender *sender, gpointer data);
 gboolean gst_egl_stream_dispatcher_add_sender (
     GstEglStreamDispatcher *dispatcher, GstEglStreamServeFunc serve,
     gpointer data, GError **error);
 
-/* Woken when the state changes, or a frame can be popped. */
-GstEglStreamWaker *gst_egl_stream_sender_get_waker (GstEglStreamSender *sender);
+struct _GstEglStreamSender
+{
+  GstEglStreamDispatcher *dispatcher;
+  GstEglStreamWaker waker; /* woken by a new state, or a frame to pop */
+
+  /*< private >*/
+  GstEglStreamServeFunc serve;
+  gpointer data;
+
+  /* Under the dispatcher's lock. */
+  GstEglStreamTransport transport; /* AUTO unless joined */
+  GQueue pending;
+  guint credit;
+  gboolean drained;
+};
 
 /* From joining until leaving, the sender gets frames and may hold up the sink.
  */

@@ -12,7 +12,7 @@
  * upstream's frames get only those that the copies can never need. */
 #define MAX_KNOWN (GST_EGL_STREAM_MAX_SLOTS - GST_EGL_STREAM_MAX_LENT - 4)
 
-#define PARAMS(self) gst_egl_stream_dispatcher_get_params ((self)->dispatcher)
+#define PARAMS(self) (&(self)->dispatcher->params)
 
 static void
 drop_pools (GstEglStreamExporter *self)
@@ -58,15 +58,14 @@ gst_egl_stream_exporter_set_caps (
 }
 
 static GstSurfacePoolParams
-get_pool_params (GstEglStreamExporter *self, GstElement *element,
-    GstEglStreamTransport transport)
+get_pool_params (GstEglStreamExporter *self, GstEglStreamTransport transport)
 {
   const GstEglStreamTransportOps *ops = gst_egl_stream_transport_get_ops (
       transport);
 
   return (GstSurfacePoolParams){
     .device = PARAMS (self)->route->device,
-    .owner = element,
+    .owner = GST_ELEMENT (self->sink),
     /* GStreamer's default, which spares a copy to a consumer without meta. */
     .pitch_align = transport == GST_EGL_STREAM_TRANSPORT_SHM ? 4 : 0,
     .one_pitch = ops->one_pitch,
@@ -76,13 +75,18 @@ get_pool_params (GstEglStreamExporter *self, GstElement *element,
 
 gboolean
 gst_egl_stream_exporter_propose (GstEglStreamExporter *self,
-    GstElement *element, GstEglStreamTransport transport, GstQuery *query)
+    GstEglStreamTransport transport, GstQuery *query)
 {
-  GstSurfacePoolParams params = get_pool_params (self, element, transport);
+  GstSurfacePoolParams params = get_pool_params (self, transport);
+  /* Those that wait, and the newest. Frames that consumers keep beyond these
+   * are copies, if the pool runs low. */
+  guint n_held =
+      (PARAMS (self)->route->eglstream ? 1 : MAX (PARAMS (self)->window, 1)) +
+      1 + gst_base_sink_is_last_sample_enabled (self->sink);
 
   /* Upstream is about to drop its pool, which a stream would keep allocated. */
   self->generation++;
-  return gst_surface_pool_propose (&params, 0, query);
+  return gst_surface_pool_propose (&params, n_held, query);
 }
 
 /* Whatever is downstream of a consumer that writes has to be given the frame
@@ -109,20 +113,23 @@ has_fitting_layout (GstEglStreamExporter *self, const GstSurfaceLayout *layout,
       gst_surface_layout_is_equal (layout, &standard);
 }
 
-/* Consumers must not be able to hold all of a bounded pool. */
+/* Consumers must not get the last frame of a bounded pool, whoever has the
+ * others. */
 static gboolean
-pool_can_spare (GstEglStreamExporter *self, GstBufferPool *pool)
+pool_can_spare (GstBufferPool *pool)
 {
-  g_autoptr (GstStructure) config = NULL;
+  GstBufferPoolAcquireParams at_once = {
+    .flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT
+  };
+  g_autoptr (GstStructure) config = pool ? gst_buffer_pool_get_config (pool) :
+                                           NULL;
+  g_autoptr (GstBuffer) another = NULL;
   guint max = 0;
 
-  if (!pool)
-    return TRUE;
-
-  config = gst_buffer_pool_get_config (pool);
-  gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &max);
+  if (config)
+    gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &max);
   return max == 0 ||
-      gst_egl_stream_dispatcher_count_loans (self->dispatcher) < max;
+      gst_buffer_pool_acquire_buffer (pool, &another, &at_once) == GST_FLOW_OK;
 }
 
 static gboolean
@@ -169,15 +176,14 @@ claim (GstEglStreamExporter *self, const GstSurfaceFrame *frame,
     return FALSE;
 
   /* A stream cannot carry one frame twice at a time, as imagefreeze would. */
-  return pool_can_spare (self, buffer->pool) && reserve_slot (self, surface) &&
+  return pool_can_spare (buffer->pool) && reserve_slot (self, surface) &&
       g_atomic_int_compare_and_exchange (&storage->lent, FALSE, TRUE);
 }
 
 static GstBufferPool *
-get_pool (GstEglStreamExporter *self, GstElement *element,
-    GstEglStreamTransport transport)
+get_pool (GstEglStreamExporter *self, GstEglStreamTransport transport)
 {
-  GstSurfacePoolParams params = get_pool_params (self, element, transport);
+  GstSurfacePoolParams params = get_pool_params (self, transport);
   GstStructure *config;
   GstBufferPool *pool;
 
@@ -196,16 +202,16 @@ get_pool (GstEglStreamExporter *self, GstElement *element,
 }
 
 static GstBuffer *
-copy (GstEglStreamExporter *self, GstElement *element,
-    const GstSurfaceFrame *in, GstEglStreamTransport transport, GError **error)
+copy (GstEglStreamExporter *self, const GstSurfaceFrame *in,
+    GstEglStreamTransport transport, GError **error)
 {
   const GstVideoInfo *info = &self->input.info;
   g_autoptr (GstBuffer) buffer = NULL;
   g_auto (GstSurfaceFrame) out = { NULL };
 
-  GST_LOG_OBJECT (element, "copying %" GST_PTR_FORMAT, in->buffer);
+  GST_LOG_OBJECT (self->sink, "copying %" GST_PTR_FORMAT, in->buffer);
   if (gst_buffer_pool_acquire_buffer (
-          get_pool (self, element, transport), &buffer, NULL) != GST_FLOW_OK) {
+          get_pool (self, transport), &buffer, NULL) != GST_FLOW_OK) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
         "Could not allocate a frame to share");
     return NULL;
@@ -221,25 +227,28 @@ copy (GstEglStreamExporter *self, GstElement *element,
 }
 
 GstEglStreamLoan *
-gst_egl_stream_exporter_lend (GstEglStreamExporter *self, GstElement *element,
-    GstBuffer *buffer, guint transports, GError **error)
+gst_egl_stream_exporter_lend (GstEglStreamExporter *self, GstBuffer *buffer,
+    guint transports, GError **error)
 {
   g_autoptr (GstEglStreamLoan) loan = gst_egl_stream_loan_new (
       self->dispatcher);
   g_auto (GstSurfaceFrame) frame = { NULL };
 
-  if (!gst_surface_input_open (&self->input, element, buffer, &frame, error))
+  if (!gst_surface_input_open (
+          &self->input, GST_ELEMENT (self->sink), buffer, &frame, error))
     return NULL;
 
   for (guint i = 0; i < GST_EGL_STREAM_N_TRANSPORTS; i++) {
     if (!(transports & (1u << i)))
       continue;
 
-    loan->buffers[i] = claim (self, &frame, i) ?
-        gst_buffer_ref (buffer) :
-        copy (self, element, &frame, i, error);
+    loan->buffers[i] = claim (self, &frame, i) ? gst_buffer_ref (buffer) :
+                                                 copy (self, &frame, i, error);
     if (!loan->buffers[i])
       return NULL;
+    /* It comes back with whatever the consumer has written. */
+    if (PARAMS (self)->writable)
+      GST_BUFFER_FLAG_UNSET (loan->buffers[i], GST_BUFFER_FLAG_GAP);
   }
 
   loan->caps = gst_caps_ref (self->caps);

@@ -5,19 +5,21 @@
 
 #pragma once
 
+#include <gst/base/gstbasesink.h>
 #include <gst/surface/element/gstsurfaceinput.h>
 
 #include "gsteglstreamdispatcher.h"
 
 G_BEGIN_DECLS
 
-/* Zero it, then set the dispatcher. Only the streaming thread uses it. */
+/* Zero it, then set the first two. Only the streaming thread uses it. */
 typedef struct
 {
+  GstBaseSink *sink;
   GstEglStreamDispatcher *dispatcher;
-  GstSurfaceInput input;
 
   /*< private >*/
+  GstSurfaceInput input;
   GstCaps *caps;
   guint generation;
   GstBufferPool *pools[GST_EGL_STREAM_N_TRANSPORTS]; /* for copies */
@@ -30,12 +32,12 @@ gboolean gst_egl_stream_exporter_set_caps (
 
 /* Answers upstream's allocation query with a pool for @transport. */
 gboolean gst_egl_stream_exporter_propose (GstEglStreamExporter *exporter,
-    GstElement *element, GstEglStreamTransport transport, GstQuery *query);
+    GstEglStreamTransport transport, GstQuery *query);
 
 /* @buffer for each transport in the bit mask @transports. The timing is the
  * caller's to fill in. */
 GstEglStreamLoan *gst_egl_stream_exporter_lend (GstEglStreamExporter *exporter,
-    GstElement *element, GstBuffer *buffer, guint transports, GError **error);
+    GstBuffer *buffer, guint transports, GError **error);
 
 void gst_egl_stream_exporter_clear (GstEglStreamExporter *exporter);
 

@@ -63,7 +63,7 @@ announce_batch (Producer *self, GError **error)
   }
   if (self->n_batched > 1)
     gst_egl_stream_waker_stay_awake (
-        gst_egl_stream_sender_get_waker (self->sender), self->ops->turn_time);
+        &self->sender->waker, self->ops->turn_time);
   self->n_batched = 0;
   return TRUE;
 }
@@ -256,7 +256,8 @@ handle_ready (Producer *self, guint64 id, GError **error)
     return GST_EGL_STREAM_VIOLATION (error, "READY for no new stream");
 
   stream->ready = TRUE;
-  return self->left || self->ops->connect (stream->link, error);
+  return self->left || !self->ops->connect ||
+      self->ops->connect (stream->link, error);
 }
 
 static gboolean
@@ -268,7 +269,8 @@ handle_release (Producer *self, guint64 id, guint slot, GError **error)
     return GST_EGL_STREAM_VIOLATION (
         error, "RELEASE of a frame that it does not have");
 
-  self->ops->reclaim (stream->link);
+  if (self->ops->reclaim)
+    self->ops->reclaim (stream->link);
   gst_egl_stream_slots_return (&stream->slots, slot, self->transport);
   self->n_lent--;
   close_if_finished (self, stream);
@@ -324,15 +326,13 @@ receive (Producer *self, GError **error)
 static gboolean
 run (Producer *self, GError **error)
 {
-  GstEglStreamWaker *waker = gst_egl_stream_sender_get_waker (self->sender);
-
   while (!self->gone) {
     if (!self->left && !follow_sink (self, error))
       return FALSE;
     if (self->left && self->n_lent == 0)
       break;
-    if (gst_egl_stream_waker_wait (waker, self->socket, -1) &&
-        !receive (self, error))
+    gst_egl_stream_waker_wait (&self->sender->waker, self->socket, -1);
+    if (!receive (self, error))
       return FALSE;
   }
   return TRUE;
@@ -348,19 +348,19 @@ has_hung_up (Producer *self)
 }
 
 void
-gst_egl_stream_producer_serve (GstEglStreamDispatcher *dispatcher,
-    GstEglStreamSender *sender, gpointer socket)
+gst_egl_stream_producer_serve (GstEglStreamSender *sender, gpointer socket)
 {
-  Producer self = { .params = gst_egl_stream_dispatcher_get_params (dispatcher),
-    .sender = sender,
-    .socket = socket };
+  Producer self = {
+    .params = &sender->dispatcher->params, .sender = sender, .socket = socket
+  };
   g_autoptr (GError) error = NULL;
   gboolean ok = run (&self, &error);
 
   GST_INFO ("%p ends: %s", socket, ok ? "done" : error->message);
   /* Before leaving, which would let a sink that is draining reach EOS. */
   if (self.at_fault)
-    gst_egl_stream_dispatcher_fail (dispatcher, error);
+    gst_egl_stream_dispatcher_post (
+        sender->dispatcher, GST_MESSAGE_ERROR, error);
   leave (&self);
 
   if (self.at_fault) {
@@ -369,7 +369,8 @@ gst_egl_stream_producer_serve (GstEglStreamDispatcher *dispatcher,
       !(error->domain == GST_LIBRARY_ERROR && has_hung_up (&self))) {
     gst_egl_stream_channel_refuse (socket, error);
     g_prefix_error (&error, "A consumer was dropped: ");
-    gst_egl_stream_dispatcher_warn (dispatcher, error);
+    gst_egl_stream_dispatcher_post (
+        sender->dispatcher, GST_MESSAGE_WARNING, error);
   }
 
   g_object_unref (socket);

@@ -8,7 +8,8 @@
 
 G_BEGIN_DECLS
 
-/* Accepts consumers at the route's socket, and gives each a sender. */
+/* Accepts consumers at the route's socket, and gives each a sender. The
+ * dispatcher has to outlive it. */
 typedef struct _GstEglStreamServer GstEglStreamServer;
 
 GstEglStreamServer *gst_egl_stream_server_new (
@@ -16,7 +17,7 @@ GstEglStreamServer *gst_egl_stream_server_new (
 void gst_egl_stream_server_free (GstEglStreamServer *server);
 
 /* A GstEglStreamServeFunc, which takes over a connected GSocket. */
-void gst_egl_stream_producer_serve (GstEglStreamDispatcher *dispatcher,
+void gst_egl_stream_producer_serve (
     GstEglStreamSender *sender, gpointer socket);
 
 /* Serves a stream that the application made. Needs HAVE_EGLSTREAM_DRIVER. */

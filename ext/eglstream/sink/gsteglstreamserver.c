@@ -5,8 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define GST_CAT_DEFAULT gst_egl_stream_debug
-
 #define RETRY_INTERVAL (50 * G_TIME_SPAN_MILLISECOND)
 
 struct _GstEglStreamServer
@@ -15,7 +13,8 @@ struct _GstEglStreamServer
   const gchar *path;
   struct stat file;
   GSocket *socket;
-  GCancellable *cancellable;
+  GstEglStreamWaker waker;
+  gint stopping; /* atomic */
   GThread *thread;
 };
 
@@ -33,24 +32,31 @@ admit (GstEglStreamServer *self, GSocket *socket)
   gst_egl_stream_channel_refuse (socket, error);
   g_object_unref (socket);
   g_prefix_error (&error, "A consumer was refused: ");
-  gst_egl_stream_dispatcher_warn (self->dispatcher, error);
+  gst_egl_stream_dispatcher_post (self->dispatcher, GST_MESSAGE_WARNING, error);
 }
 
 static gpointer
 accept_consumers (gpointer data)
 {
   GstEglStreamServer *self = data;
+  gboolean stuck = FALSE;
 
-  while (!g_cancellable_is_cancelled (self->cancellable)) {
+  while (!g_atomic_int_get (&self->stopping)) {
     g_autoptr (GError) error = NULL;
-    GSocket *socket = g_socket_accept (self->socket, self->cancellable, &error);
+    GSocket *socket = g_socket_accept (self->socket, NULL, &error);
+    gboolean was_stuck = stuck;
 
-    if (socket) {
-      admit (self, socket);
-    } else if (error->code != G_IO_ERROR_CANCELLED) {
-      GST_WARNING ("%s", error->message);
-      g_usleep (RETRY_INTERVAL);
+    stuck = !socket && error->code != G_IO_ERROR_WOULD_BLOCK;
+    if (stuck && !was_stuck) {
+      g_prefix_error (&error, "Consumers have to wait; is ulimit -n too low? ");
+      gst_egl_stream_dispatcher_post (
+          self->dispatcher, GST_MESSAGE_WARNING, error);
     }
+    if (socket)
+      admit (self, socket);
+    else
+      gst_egl_stream_waker_wait (&self->waker, stuck ? NULL : self->socket,
+          stuck ? RETRY_INTERVAL : -1);
   }
   return NULL;
 }
@@ -58,21 +64,20 @@ accept_consumers (gpointer data)
 GstEglStreamServer *
 gst_egl_stream_server_new (GstEglStreamDispatcher *dispatcher, GError **error)
 {
-  const gchar *path =
-      gst_egl_stream_dispatcher_get_params (dispatcher)->route->socket_path;
-  GSocket *socket = gst_egl_stream_channel_listen (path, error);
+  const gchar *path = dispatcher->params.route->socket_path;
+  g_autoptr (GSocket) socket = gst_egl_stream_channel_listen (path, error);
   GstEglStreamServer *self;
+  GstEglStreamWaker waker;
 
-  if (!socket)
+  if (!socket || !gst_egl_stream_waker_init (&waker, error))
     return NULL;
 
   self = g_new0 (GstEglStreamServer, 1);
-  self->dispatcher = gst_egl_stream_dispatcher_ref (dispatcher);
+  self->dispatcher = dispatcher;
   self->path = path;
-  self->socket = socket;
-  self->cancellable = g_cancellable_new ();
+  self->socket = g_steal_pointer (&socket);
+  self->waker = waker;
   lstat (path, &self->file);
-  g_socket_set_blocking (socket, TRUE);
   self->thread = g_thread_new ("eglstream-accept", accept_consumers, self);
   return self;
 }
@@ -87,10 +92,10 @@ gst_egl_stream_server_free (GstEglStreamServer *self)
       file.st_ino == self->file.st_ino)
     unlink (self->path);
 
-  g_cancellable_cancel (self->cancellable);
+  g_atomic_int_set (&self->stopping, TRUE);
+  gst_poll_write_control (self->waker.poll);
   g_thread_join (self->thread);
-  g_object_unref (self->cancellable);
+  gst_poll_free (self->waker.poll);
   g_object_unref (self->socket);
-  gst_egl_stream_dispatcher_unref (self->dispatcher);
   g_free (self);
 }

@@ -20,7 +20,6 @@
 
 #include "config.h"
 
-#include <gst/base/gstbasesink.h>
 #include <gst/surface/memory/gstsurfacecaps.h>
 
 #include "gsteglstreamexporter.h"
@@ -132,6 +131,7 @@ open_route (GstEglStreamSink *self, GError **error)
   if (!route)
     return FALSE;
 
+  self->exporter.sink = &self->parent;
   GST_OBJECT_LOCK (self);
   self->exporter.dispatcher = self->dispatcher = gst_egl_stream_dispatcher_new (
       &(GstEglStreamDispatcherParams){
@@ -177,8 +177,7 @@ gst_egl_stream_sink_propose_allocation (GstBaseSink *sink, GstQuery *query)
 
   g_object_get (self, "active-transport", &transport, NULL);
   return transport != GST_EGL_STREAM_TRANSPORT_AUTO &&
-      gst_egl_stream_exporter_propose (
-          &self->exporter, GST_ELEMENT (self), transport, query);
+      gst_egl_stream_exporter_propose (&self->exporter, transport, query);
 }
 
 static gboolean
@@ -221,8 +220,7 @@ get_timing (GstEglStreamSink *self, GstBuffer *buffer)
 
   if (g_atomic_int_compare_and_exchange (&self->restart, TRUE, FALSE)) {
     self->epoch++;
-    self->is_live =
-        gst_egl_stream_dispatcher_get_params (self->dispatcher)->window == 0 ||
+    self->is_live = self->dispatcher->params.window == 0 ||
         is_upstream_live (&self->parent);
   }
   if (self->is_live)
@@ -255,9 +253,8 @@ gst_egl_stream_sink_render (GstBaseSink *sink, GstBuffer *buffer)
   if (ret != GST_FLOW_OK)
     return ret;
 
-  loan = gst_egl_stream_exporter_lend (&self->exporter, GST_ELEMENT (self),
-      buffer, gst_egl_stream_dispatcher_get_transports (self->dispatcher),
-      &error);
+  loan = gst_egl_stream_exporter_lend (&self->exporter, buffer,
+      gst_egl_stream_dispatcher_get_transports (self->dispatcher), &error);
   if (!loan) {
     GST_SURFACE_POST_ERROR (self, error);
     return GST_FLOW_ERROR;

@@ -63,7 +63,6 @@ acquire (Consumer *self, GError **error)
 static gboolean
 consume (Consumer *self, const GstEglStreamRoute *route, GError **error)
 {
-  GstEglStreamWaker *waker = gst_egl_stream_receiver_get_waker (self->receiver);
   gboolean connected = FALSE;
   guint demand = 0;
   EGLint state;
@@ -88,7 +87,7 @@ consume (Consumer *self, const GstEglStreamRoute *route, GError **error)
             EGL_STREAM_STATE_DISCONNECTED_KHR;
       demand--;
     } else {
-      gst_egl_stream_waker_wait (waker, NULL,
+      gst_egl_stream_waker_wait (&self->receiver->waker, NULL,
           demand > 0 ? GST_EGL_STREAM_APP_BUSY_US : GST_EGL_STREAM_APP_IDLE_US);
     }
   }
@@ -96,12 +95,12 @@ consume (Consumer *self, const GstEglStreamRoute *route, GError **error)
 }
 
 static void
-fill (GstEglStreamReceiver *receiver, GstEglStreamRoute *route, gpointer link)
+fill (GstEglStreamReceiver *receiver, gpointer link)
 {
   Consumer self = { .receiver = receiver, .link = link };
   g_autoptr (GError) error = NULL;
 
-  if (consume (&self, route, &error))
+  if (consume (&self, receiver->route, &error))
     gst_egl_stream_receiver_end (receiver, GST_EGL_STREAM_RECEIVER_EOS, NULL);
   else
     gst_egl_stream_receiver_end (

@@ -77,7 +77,8 @@ release_frames (Consumer *self)
       (ticket = gst_egl_stream_receiver_collect (self->receiver))) {
     Stream *stream = ticket->stream;
 
-    self->ops->release (stream->link, ticket->slot);
+    if (self->ops->release)
+      self->ops->release (stream->link, ticket->slot);
     send_message (self,
         &(GstEglStreamMessage){ .type = GST_EGL_STREAM_RELEASE,
             .release = { stream->id, ticket->slot } },
@@ -246,8 +247,7 @@ request_frames (Consumer *self, gint64 *timeout, GError **error)
 
   if (self->n_taken > 1)
     gst_egl_stream_waker_stay_awake (
-        gst_egl_stream_receiver_get_waker (self->receiver),
-        self->ops->turn_time);
+        &self->receiver->waker, self->ops->turn_time);
   request.count = self->n_taken;
   self->n_received -= MIN (self->n_received, self->n_taken);
   self->n_taken = self->n_released = 0;
@@ -257,8 +257,6 @@ request_frames (Consumer *self, gint64 *timeout, GError **error)
 static gboolean
 converse (Consumer *self, GError **error)
 {
-  GstEglStreamWaker *waker = gst_egl_stream_receiver_get_waker (self->receiver);
-
   if (!send_message (self,
           &(GstEglStreamMessage){ .type = GST_EGL_STREAM_HELLO,
               .hello = { self->route->transports,
@@ -281,8 +279,8 @@ converse (Consumer *self, GError **error)
         return FALSE;
       }
     }
-    if (gst_egl_stream_waker_wait (waker, self->socket, timeout) &&
-        !receive (self, error))
+    gst_egl_stream_waker_wait (&self->receiver->waker, self->socket, timeout);
+    if (!receive (self, error))
       return FALSE;
   }
   return TRUE;
@@ -302,17 +300,15 @@ find_producer_and_converse (Consumer *self, GError **error)
 
     self->gone = FALSE;
     g_clear_object (&self->socket);
-    gst_egl_stream_waker_wait (
-        gst_egl_stream_receiver_get_waker (self->receiver), NULL,
-        RETRY_INTERVAL);
+    gst_egl_stream_waker_wait (&self->receiver->waker, NULL, RETRY_INTERVAL);
   }
   return TRUE;
 }
 
 static void
-fill (GstEglStreamReceiver *receiver, GstEglStreamRoute *route, gpointer data)
+fill (GstEglStreamReceiver *receiver, gpointer data)
 {
-  Consumer self = { .receiver = receiver, .route = route };
+  Consumer self = { .receiver = receiver, .route = receiver->route };
   GstEglStreamReceiverResult end = GST_EGL_STREAM_RECEIVER_EOS;
   g_autoptr (GError) error = NULL;
 
@@ -323,7 +319,7 @@ fill (GstEglStreamReceiver *receiver, GstEglStreamRoute *route, gpointer data)
     g_set_error (&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "The producer at %s died, or stopped without EOS; set reconnect=true "
         "to wait for another",
-        route->socket_path);
+        self.route->socket_path);
   }
   GST_INFO ("%p ends: %s", self.socket, error ? error->message : "done");
 

@@ -6,30 +6,8 @@
  */
 #define GRACE (500 * G_TIME_SPAN_MILLISECOND)
 
-struct _GstEglStreamReceiver
-{
-  GstEglStreamRoute *route;
-  GstEglStreamFillFunc fill;
-  gpointer data;
-  GstEglStreamWaker waker;
-
-  GMutex lock;
-  GCond cond;
-  GQueue items;
-  GQueue returned;
-  guint n_out; /* tickets */
-
-  GstEglStreamTransport transport; /* AUTO until connected */
-  guint window;
-  gboolean announced;
-  guint demand;
-  gboolean asked;
-
-  gboolean ended;
-  GstEglStreamReceiverResult end;
-  GError *error;
-  gboolean unlocked, closing, idle;
-};
+/* A mailbox's frames may wait this much longer than the latency. */
+#define MAX_JITTER (10 * G_TIME_SPAN_MILLISECOND)
 
 #define LOCK_FOR_SCOPE(self) GST_EGL_STREAM_LOCK_FOR_SCOPE (&(self)->lock)
 
@@ -52,7 +30,7 @@ receiver_clear (gpointer data)
 {
   GstEglStreamReceiver *self = data;
 
-  gst_egl_stream_waker_clear (&self->waker);
+  gst_poll_free (self->waker.poll);
   g_clear_error (&self->error);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->cond);
@@ -72,7 +50,7 @@ run (gpointer data)
 {
   GstEglStreamReceiver *self = data;
 
-  self->fill (self, self->route, self->data);
+  self->fill (self, self->data);
   g_clear_pointer (&self->route, gst_egl_stream_route_unref);
   set_flag (self, &self->idle, TRUE);
   g_atomic_rc_box_release_full (self, receiver_clear);
@@ -90,7 +68,7 @@ gst_egl_stream_receiver_new (GstEglStreamRoute *route,
     return NULL;
 
   self = g_atomic_rc_box_new0 (GstEglStreamReceiver);
-  self->route = gst_egl_stream_route_ref (route);
+  self->route = g_atomic_rc_box_acquire (route);
   self->fill = fill;
   self->data = data;
   self->waker = waker;
@@ -105,7 +83,28 @@ static void
 add_demand (GstEglStreamReceiver *self)
 {
   if (self->demand++ == 0)
-    gst_egl_stream_waker_wake (&self->waker);
+    gst_poll_write_control (self->waker.poll);
+}
+
+/* Once a mailbox's frame is overdue downstream has fallen behind, and gets only
+ * the newest. Dropping a frame takes the lock, so that is let go meanwhile. */
+static void
+skip_overdue (GstEglStreamReceiver *self)
+{
+  while (self->window == 0 && self->items.length > 1) {
+    GstEglStreamItem *first = g_queue_peek_head (&self->items);
+
+    if (self->items.length <= GST_EGL_STREAM_MAX_FIFO_LENGTH &&
+        g_get_monotonic_time () - first->arrival <= self->latency + MAX_JITTER)
+      break;
+
+    g_queue_pop_head (&self->items);
+    ((GstEglStreamItem *) g_queue_peek_head (&self->items))->arrival =
+        first->arrival;
+    g_mutex_unlock (&self->lock);
+    item_free (first);
+    g_mutex_lock (&self->lock);
+  }
 }
 
 GstEglStreamReceiverResult
@@ -114,6 +113,7 @@ gst_egl_stream_receiver_pop (GstEglStreamReceiver *self, gint64 deadline,
 {
   LOCK_FOR_SCOPE (self);
 
+  skip_overdue (self);
   while (!self->unlocked) {
     if (self->transport && !self->announced) {
       self->announced = TRUE;
@@ -152,12 +152,13 @@ gst_egl_stream_receiver_set_unlocked (
   set_flag (self, &self->unlocked, unlocked);
 }
 
-GstEglStreamTransport
-gst_egl_stream_receiver_get_transport (GstEglStreamReceiver *self)
+void
+gst_egl_stream_receiver_set_latency (
+    GstEglStreamReceiver *self, GstClockTime latency)
 {
   LOCK_FOR_SCOPE (self);
 
-  return self->transport;
+  self->latency = (gint64) (latency / GST_USECOND);
 }
 
 guint
@@ -181,7 +182,7 @@ gst_egl_stream_receiver_free (GstEglStreamReceiver *self)
   g_mutex_unlock (&self->lock);
 
   g_queue_clear_full (&items, item_free);
-  gst_egl_stream_waker_wake (&self->waker);
+  gst_poll_write_control (self->waker.poll);
 
   g_mutex_lock (&self->lock);
   while (!self->idle && g_cond_wait_until (&self->cond, &self->lock, deadline))
@@ -213,7 +214,7 @@ settle (GstEglStreamTicket *ticket, gboolean was_used)
     g_queue_push_tail (&self->returned, ticket);
   g_mutex_unlock (&self->lock);
 
-  gst_egl_stream_waker_wake (&self->waker);
+  gst_poll_write_control (self->waker.poll);
   g_atomic_rc_box_release_full (self, receiver_clear);
 }
 
@@ -239,12 +240,6 @@ gst_egl_stream_receiver_collect (GstEglStreamReceiver *self)
   if (ticket)
     ticket->is_out = FALSE;
   return ticket;
-}
-
-GstEglStreamWaker *
-gst_egl_stream_receiver_get_waker (GstEglStreamReceiver *self)
-{
-  return &self->waker;
 }
 
 void
@@ -274,10 +269,17 @@ gst_egl_stream_receiver_push (
 {
   GstEglStreamItem *copy = g_memdup2 (item, sizeof *item);
 
+  copy->arrival = g_get_monotonic_time ();
   g_mutex_lock (&self->lock);
   if (!self->closing)
     g_queue_push_tail (&self->items, g_steal_pointer (&copy));
-  self->asked = FALSE;
+  /* An application has too few frames to wait here, and a frame that is lent
+   * for writing must not go back untouched. */
+  self->asked = self->window == 0 && self->latency > 0 &&
+      !self->route->eglstream && !item->writable;
+  if (self->asked)
+    add_demand (self);
+  skip_overdue (self);
   g_mutex_unlock (&self->lock);
 
   g_cond_broadcast (&self->cond);

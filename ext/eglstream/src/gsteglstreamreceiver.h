@@ -19,15 +19,15 @@ typedef struct
   GstEglStreamTiming timing;
   gboolean untimed; /* the producer has no timestamps: it is due on arrival */
   gboolean writable;
+  gint64 arrival; /* the receiver's own */
 } GstEglStreamItem;
 
 void gst_egl_stream_item_clear (GstEglStreamItem *item);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstEglStreamItem, gst_egl_stream_item_clear)
 
 /* Runs @fill in a thread of its own. It must not return while tickets are out.
  */
 typedef void (*GstEglStreamFillFunc) (
-    GstEglStreamReceiver *receiver, GstEglStreamRoute *route, gpointer data);
+    GstEglStreamReceiver *receiver, gpointer data);
 GstEglStreamReceiver *gst_egl_stream_receiver_new (GstEglStreamRoute *route,
     GstEglStreamFillFunc fill, gpointer data, GError **error);
 
@@ -45,6 +45,34 @@ typedef enum
   GST_EGL_STREAM_RECEIVER_FAILED
 } GstEglStreamReceiverResult;
 
+struct _GstEglStreamReceiver
+{
+  GstEglStreamRoute *route; /* for the thread */
+  GstEglStreamWaker waker; /* woken by a ticket, by demand, and for closing */
+  GstEglStreamTransport transport; /* constant once CONNECTED was given */
+
+  /*< private >*/
+  GstEglStreamFillFunc fill;
+  gpointer data;
+
+  GMutex lock;
+  GCond cond;
+  GQueue items;
+  GQueue returned;
+  guint n_out; /* tickets */
+
+  guint window;
+  gboolean announced;
+  guint demand;
+  gboolean asked;
+  gint64 latency; /* in microseconds */
+
+  gboolean ended;
+  GstEglStreamReceiverResult end;
+  GError *error;
+  gboolean unlocked, closing, idle;
+};
+
 /* Waits for what comes next; for a producer only until the monotonic time
  * @deadline, unless that is 0. LOST and FAILED set @error. */
 GstEglStreamReceiverResult gst_egl_stream_receiver_pop (
@@ -52,8 +80,11 @@ GstEglStreamReceiverResult gst_egl_stream_receiver_pop (
     GError **error);
 void gst_egl_stream_receiver_set_unlocked (
     GstEglStreamReceiver *receiver, gboolean unlocked);
-GstEglStreamTransport gst_egl_stream_receiver_get_transport (
-    GstEglStreamReceiver *receiver);
+
+/* A sink keeps the source waiting for up to the pipeline's @latency with each
+ * frame. Meanwhile a mailbox's frames are fetched, and kept for as long. */
+void gst_egl_stream_receiver_set_latency (
+    GstEglStreamReceiver *receiver, GstClockTime latency);
 
 /* How many of the producer's frames have been popped and are still in use. */
 guint gst_egl_stream_receiver_count_held (GstEglStreamReceiver *receiver);
@@ -85,12 +116,9 @@ void gst_egl_stream_ticket_cancel (GstEglStreamTicket *ticket);
 GstEglStreamTicket *gst_egl_stream_receiver_collect (
     GstEglStreamReceiver *receiver);
 
-/* Woken when a ticket is back, when there is demand, and for closing. */
-GstEglStreamWaker *gst_egl_stream_receiver_get_waker (
-    GstEglStreamReceiver *receiver);
-
-/* With a @window of 0, frames are demanded one by one as the source waits for
- * them. Otherwise each frame that the source takes is demand for another. */
+/* With a @window of 0, frames are demanded one by one: as the source waits for
+ * them or, with a latency, as the last arrives. Otherwise each frame that the
+ * source takes is demand for another. */
 void gst_egl_stream_receiver_connect (GstEglStreamReceiver *receiver,
     GstEglStreamTransport transport, guint window);
 guint gst_egl_stream_receiver_take_demand (GstEglStreamReceiver *receiver);

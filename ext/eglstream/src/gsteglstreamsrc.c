@@ -56,6 +56,7 @@ struct _GstEglStreamSrc
   gboolean reconnect;
   guint64 timeout;
   gboolean unlocked;
+  GstClockTime latency; /* the pipeline's */
   GstEglStreamReceiver *receiver; /* the streaming thread replaces it */
 
   GstEglStreamRoute *route;
@@ -81,8 +82,10 @@ set_receiver (GstEglStreamSrc *self, GstEglStreamReceiver *receiver)
   GST_OBJECT_LOCK (self);
   old = self->receiver;
   self->receiver = receiver;
-  if (receiver)
+  if (receiver) {
     gst_egl_stream_receiver_set_unlocked (receiver, self->unlocked);
+    gst_egl_stream_receiver_set_latency (receiver, self->latency);
+  }
   GST_OBJECT_UNLOCK (self);
 
   g_clear_pointer (&old, gst_egl_stream_receiver_free);
@@ -194,6 +197,17 @@ gst_egl_stream_src_negotiate (GstBaseSrc *src)
   return gst_base_src_set_caps (src, caps);
 }
 
+/* GstBaseSrc asks about allocation even while there are no caps, which not
+ * every peer expects. */
+static GstPadProbeReturn
+drop_early_query (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  return GST_QUERY_TYPE (info->data) == GST_QUERY_ALLOCATION &&
+          !gst_pad_has_current_caps (pad) ?
+      GST_PAD_PROBE_DROP :
+      GST_PAD_PROBE_OK;
+}
+
 static gboolean
 gst_egl_stream_src_decide_allocation (GstBaseSrc *src, GstQuery *query)
 {
@@ -207,32 +221,18 @@ gst_egl_stream_src_decide_allocation (GstBaseSrc *src, GstQuery *query)
   return error == NULL;
 }
 
-static gint64
-get_deadline (GstEglStreamSrc *self, guint64 *timeout)
-{
-  GST_EGL_STREAM_LOCK_FOR_SCOPE (GST_OBJECT_GET_LOCK (self));
-
-  *timeout = self->timeout;
-  return *timeout ?
-      g_get_monotonic_time () + (gint64) (*timeout / GST_USECOND) :
-      0;
-}
-
-static gboolean
-wants_reconnect (GstEglStreamSrc *self)
-{
-  GST_EGL_STREAM_LOCK_FOR_SCOPE (GST_OBJECT_GET_LOCK (self));
-
-  return self->reconnect;
-}
-
 static GstFlowReturn
 wait_for_frame (GstEglStreamSrc *self, GError **error)
 {
   while (!self->next.buffer) {
     guint64 timeout;
-    gint64 deadline = get_deadline (self, &timeout);
+    gboolean reconnect;
+    gint64 deadline;
 
+    g_object_get (self, "timeout", &timeout, NULL);
+    deadline = timeout ?
+        g_get_monotonic_time () + (gint64) (timeout / GST_USECOND) :
+        0;
     if (!self->receiver)
       set_receiver (self, gst_egl_stream_consumer_start (self->route, error));
     if (!self->receiver)
@@ -243,8 +243,8 @@ wait_for_frame (GstEglStreamSrc *self, GError **error)
       case GST_EGL_STREAM_RECEIVER_FRAME:
         break;
       case GST_EGL_STREAM_RECEIVER_CONNECTED:
-        gst_egl_stream_endpoint_set_active (&self->endpoint,
-            gst_egl_stream_receiver_get_transport (self->receiver));
+        gst_egl_stream_endpoint_set_active (
+            &self->endpoint, self->receiver->transport);
         break;
       case GST_EGL_STREAM_RECEIVER_UNLOCKED:
         return GST_FLOW_FLUSHING;
@@ -257,7 +257,8 @@ wait_for_frame (GstEglStreamSrc *self, GError **error)
       case GST_EGL_STREAM_RECEIVER_EOS:
         return GST_FLOW_EOS;
       case GST_EGL_STREAM_RECEIVER_LOST:
-        if (!wants_reconnect (self))
+        g_object_get (self, "reconnect", &reconnect, NULL);
+        if (!reconnect)
           return GST_FLOW_ERROR;
         GST_INFO_OBJECT (self, "the producer is gone; waiting for another");
         g_clear_error (error);
@@ -346,10 +347,12 @@ get_running_time (GstEglStreamSrc *self)
 static gboolean
 has_skipped (GstEglStreamSrc *self, const GstEglStreamTiming *timing)
 {
+  GstClockTime jitter = MIN (MAX_JITTER, timing->duration / 2);
+
   return (timing->timing_flags & GST_EGL_STREAM_TIMING_LIVE) &&
-      timing->pts > self->last_end + MAX_JITTER &&
+      timing->pts > self->last_end + jitter &&
       gst_segment_to_running_time (&self->segment, GST_FORMAT_TIME,
-          timing->pts) > get_running_time (self) + MAX_JITTER;
+          timing->pts) > get_running_time (self) + jitter;
 }
 
 /* Starts a segment in which @pts is due now, or after the last frame. */
@@ -424,6 +427,21 @@ gst_egl_stream_src_create (GstPushSrc *src, GstBuffer **buffer)
     stamp (self, output, &self->next.timing);
   *buffer = output;
   return GST_FLOW_OK;
+}
+
+static gboolean
+gst_egl_stream_src_event (GstBaseSrc *src, GstEvent *event)
+{
+  GstEglStreamSrc *self = GST_EGL_STREAM_SRC (src);
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_LATENCY) {
+    GST_EGL_STREAM_LOCK_FOR_SCOPE (GST_OBJECT_GET_LOCK (self));
+
+    gst_event_parse_latency (event, &self->latency);
+    if (self->receiver)
+      gst_egl_stream_receiver_set_latency (self->receiver, self->latency);
+  }
+  return GST_BASE_SRC_CLASS (parent_class)->event (src, event);
 }
 
 static gboolean
@@ -535,6 +553,7 @@ gst_egl_stream_src_class_init (GstEglStreamSrcClass *klass)
   src_class->unlock_stop = gst_egl_stream_src_unlock_stop;
   src_class->negotiate = gst_egl_stream_src_negotiate;
   src_class->decide_allocation = gst_egl_stream_src_decide_allocation;
+  src_class->event = gst_egl_stream_src_event;
   src_class->query = gst_egl_stream_src_query;
   GST_PUSH_SRC_CLASS (klass)->create = gst_egl_stream_src_create;
 }
@@ -543,6 +562,8 @@ static void
 gst_egl_stream_src_init (GstEglStreamSrc *self)
 {
   gst_egl_stream_endpoint_init (&self->endpoint, GST_ELEMENT (self));
+  gst_pad_add_probe (GST_BASE_SRC_PAD (self),
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, drop_early_query, NULL, NULL);
   gst_base_src_set_live (GST_BASE_SRC (self), TRUE);
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
 }

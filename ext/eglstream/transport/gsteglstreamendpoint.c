@@ -220,12 +220,6 @@ gst_egl_stream_route_new (GstEglStreamEndpoint *self, GError **error)
   return g_steal_pointer (&route);
 }
 
-GstEglStreamRoute *
-gst_egl_stream_route_ref (GstEglStreamRoute *route)
-{
-  return g_atomic_rc_box_acquire (route);
-}
-
 static void
 route_clear (gpointer data)
 {

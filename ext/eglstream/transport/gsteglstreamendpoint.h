@@ -62,7 +62,6 @@ void gst_egl_stream_endpoint_set_active (
 /* Checks the properties against each other and against the device. */
 GstEglStreamRoute *gst_egl_stream_route_new (
     GstEglStreamEndpoint *endpoint, GError **error);
-GstEglStreamRoute *gst_egl_stream_route_ref (GstEglStreamRoute *route);
 void gst_egl_stream_route_unref (GstEglStreamRoute *route);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstEglStreamRoute, gst_egl_stream_route_unref)
 

@@ -72,12 +72,6 @@ shm_open_producer (
 }
 
 static gboolean
-shm_connect (GstEglStreamLink *link, GError **error)
-{
-  return TRUE;
-}
-
-static gboolean
 shm_present (GstEglStreamLink *link, GstSurface *surface,
     GstEglStreamPlace *place, GError **error)
 {
@@ -92,11 +86,6 @@ shm_present (GstEglStreamLink *link, GstSurface *surface,
                  (link->writable ? GST_SURFACE_ACCESS_READWRITE :
                                    GST_SURFACE_ACCESS_READ),
              error) != NULL;
-}
-
-static void
-shm_reclaim (GstEglStreamLink *link)
-{
 }
 
 static GstEglStreamLink *
@@ -174,11 +163,6 @@ shm_acquire (GstEglStreamLink *link, const GstEglStreamPlace *place, gint fd,
 }
 
 static void
-shm_release (GstEglStreamLink *link, guint slot)
-{
-}
-
-static void
 shm_close (GstEglStreamLink *link)
 {
   for (guint i = 0; i < GST_EGL_STREAM_MAX_SLOTS; i++) {
@@ -192,11 +176,8 @@ const GstEglStreamTransportOps gst_egl_stream_shm_ops = {
   .new_surface = shm_new_surface,
   .presents_alone = TRUE,
   .open_producer = shm_open_producer,
-  .connect = shm_connect,
   .present = shm_present,
-  .reclaim = shm_reclaim,
   .open_consumer = shm_open_consumer,
   .acquire = shm_acquire,
-  .release = shm_release,
   .close = shm_close,
 };

@@ -39,7 +39,7 @@ typedef struct
   gboolean writable; /* by the consumer */
 } GstEglStreamLinkParams;
 
-/* Descriptors stay their owner's. */
+/* Descriptors stay their owner's. connect, reclaim and release may be NULL. */
 typedef struct
 {
   GstSurfaceNewFunc new_surface;

@@ -5,8 +5,7 @@
 #include <errno.h>
 #include <gio/gunixfdmessage.h>
 #include <gio/gunixsocketaddress.h>
-#include <poll.h>
-#include <sys/eventfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -15,6 +14,9 @@ GST_DEBUG_CATEGORY (gst_egl_stream_debug);
 #define GST_CAT_DEFAULT gst_egl_stream_debug
 
 #define MAX_PATH (sizeof ((struct sockaddr_un *) NULL)->sun_path - 1)
+
+#define NO_DESCRIPTORS \
+  "The process has no file descriptor left; raise ulimit -n"
 
 static GSocket *
 socket_new (GError **error)
@@ -25,6 +27,14 @@ socket_new (GError **error)
   if (socket)
     g_socket_set_blocking (socket, FALSE);
   return socket;
+}
+
+/* The usual remedy would mislead when descriptors have run out. */
+static const gchar *
+choose_remedy (const GError *reason, const gchar *usual)
+{
+  return reason->code == G_IO_ERROR_TOO_MANY_OPEN_FILES ? "raise ulimit -n" :
+                                                          usual;
 }
 
 static GSocket *
@@ -101,9 +111,9 @@ gst_egl_stream_channel_listen (const gchar *path, GError **error)
     return g_steal_pointer (&socket);
 
   g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_WRITE,
-      "Could not listen at %s (%s); socket-path must be in a folder that you "
-      "can write to",
-      path, reason->message);
+      "Could not listen at %s (%s); %s", path, reason->message,
+      choose_remedy (
+          reason, "socket-path must be in a folder that you can write to"));
   return NULL;
 }
 
@@ -126,9 +136,10 @@ gst_egl_stream_channel_connect (const gchar *path, GError **error)
       reason->code != G_IO_ERROR_CONNECTION_REFUSED &&
       reason->code != G_IO_ERROR_WOULD_BLOCK)
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_READ,
-        "Could not connect to %s (%s); socket-path must be that of an "
-        "eglstreamsink run by the same user",
-        path, reason->message);
+        "Could not connect to %s (%s); %s", path, reason->message,
+        choose_remedy (reason,
+            "socket-path must be that of an eglstreamsink run by the same "
+            "user"));
   return NULL;
 }
 
@@ -247,7 +258,11 @@ gst_egl_stream_channel_receive (
             reason->code == G_IO_ERROR_CONNECTION_CLOSED ?
         GST_EGL_STREAM_NOTHING :
         GST_EGL_STREAM_CLOSED;
-  if (size > 0 && parse_packet (packet, size, n_fds, error))
+  /* The kernel drops a descriptor that it has no number for. */
+  if ((flags & MSG_CTRUNC) && n_fds == 0)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+        NO_DESCRIPTORS);
+  else if (size > 0 && parse_packet (packet, size, n_fds, error))
     return GST_EGL_STREAM_RECEIVED;
 
   gst_egl_stream_packet_clear (packet);
@@ -265,24 +280,9 @@ gst_egl_stream_packet_clear (GstEglStreamPacket *packet)
 gboolean
 gst_egl_stream_waker_init (GstEglStreamWaker *waker, GError **error)
 {
-  waker->awake_until = 0;
-  waker->fd = eventfd (0, EFD_CLOEXEC | EFD_NONBLOCK);
-  return waker->fd >= 0 ||
-      GST_SURFACE_FAIL (error, RESOURCE, FAILED,
-          "Could not create an eventfd: %s", g_strerror (errno));
-}
-
-void
-gst_egl_stream_waker_clear (GstEglStreamWaker *waker)
-{
-  if (waker->fd >= 0)
-    close (waker->fd);
-}
-
-void
-gst_egl_stream_waker_wake (GstEglStreamWaker *waker)
-{
-  eventfd_write (waker->fd, 1);
+  *waker = (GstEglStreamWaker){ .poll = gst_poll_new_timer () };
+  return waker->poll ||
+      GST_SURFACE_FAIL (error, RESOURCE, NO_SPACE_LEFT, NO_DESCRIPTORS);
 }
 
 void
@@ -291,28 +291,25 @@ gst_egl_stream_waker_stay_awake (GstEglStreamWaker *waker, gint64 time)
   waker->awake_until = g_get_monotonic_time () + time;
 }
 
-gboolean
+void
 gst_egl_stream_waker_wait (
     GstEglStreamWaker *waker, GSocket *socket, gint64 timeout)
 {
-  struct pollfd fds[] = { { .fd = waker->fd, .events = POLLIN },
-    { .fd = socket ? g_socket_get_fd (socket) : -1, .events = POLLIN } };
-  struct timespec limit = { .tv_sec = timeout / G_USEC_PER_SEC,
-    .tv_nsec = timeout % G_USEC_PER_SEC * 1000 };
-  eventfd_t count;
-  gint n_ready = 0;
+  GstPollFD fd = { .fd = socket ? g_socket_get_fd (socket) : -1, .idx = -1 };
 
-  if (g_get_monotonic_time () < waker->awake_until) {
-    while ((n_ready = poll (fds, G_N_ELEMENTS (fds), 0)) == 0 &&
-        g_get_monotonic_time () < waker->awake_until)
-      ;
-  } else {
-    n_ready = ppoll (
-        fds, G_N_ELEMENTS (fds), timeout < 0 ? NULL : &limit, NULL);
+  if (socket) {
+    gst_poll_add_fd (waker->poll, &fd);
+    gst_poll_fd_ctl_read (waker->poll, &fd, TRUE);
   }
-  if (n_ready <= 0)
-    return FALSE;
-  if (fds[0].revents)
-    eventfd_read (waker->fd, &count);
-  return fds[1].revents != 0;
+  if (g_get_monotonic_time () >= waker->awake_until)
+    gst_poll_wait (waker->poll,
+        timeout < 0 ? GST_CLOCK_TIME_NONE :
+                      (GstClockTime) timeout * GST_USECOND);
+  while (g_get_monotonic_time () < waker->awake_until &&
+      gst_poll_wait (waker->poll, 0) == 0)
+    ;
+  while (gst_poll_read_control (waker->poll))
+    ;
+  if (socket)
+    gst_poll_remove_fd (waker->poll, &fd);
 }

@@ -48,25 +48,22 @@ GstEglStreamReceipt gst_egl_stream_channel_receive (
     GSocket *socket, GstEglStreamPacket *packet, GError **error);
 void gst_egl_stream_packet_clear (GstEglStreamPacket *packet);
 
-/* Lets other threads end a thread's wait. */
+/* A thread's wait, which others end with gst_poll_write_control(). */
 typedef struct
 {
-  gint fd;
+  GstPoll *poll; /* the owner frees it */
   gint64 awake_until;
 } GstEglStreamWaker;
 
 gboolean gst_egl_stream_waker_init (GstEglStreamWaker *waker, GError **error);
-void gst_egl_stream_waker_clear (GstEglStreamWaker *waker);
-void gst_egl_stream_waker_wake (GstEglStreamWaker *waker);
 
 /* For the waiting thread: for the next @time microseconds, waits poll rather
  * than sleep. Waking up takes about 50 us in a virtual machine. */
 void gst_egl_stream_waker_stay_awake (GstEglStreamWaker *waker, gint64 time);
 
 /* Waits to be woken, for @socket (if given) to be readable, or for @timeout
- * microseconds (-1 is for ever). It may return early. Returns whether the
- * socket is readable. */
-gboolean gst_egl_stream_waker_wait (
+ * microseconds (-1 is for ever). It may return early. */
+void gst_egl_stream_waker_wait (
     GstEglStreamWaker *waker, GSocket *socket, gint64 timeout);
 
 G_END_DECLS

@@ -6,6 +6,7 @@ eglstream_check_deps = [check_support_dep, gio_unix_dep]
 eglstream_ends = static_library('eglstreamends', 'ends.c', dependencies: eglstream_check_deps)
 eglstream_checks = {
   'session': [],
+  'neighbours': [],
   'lifecycle': [],
   'processes': [],
   'protocol': eglstream_message_sources,

@@ -11,6 +11,7 @@
 #include <gio/gunixsocketaddress.h>
 #include <glib/gstdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -47,6 +48,7 @@ typedef struct
   guint64 fields[12];
   const gchar *text;
   Attachment attachment;
+  gboolean starves; /* the process has no descriptor left when it arrives */
   guint version; /* 0 is the right one */
   gsize size; /* 0 is the right one */
 } Raw;
@@ -90,17 +92,40 @@ attach_file (GSocketControlMessage *control, gboolean sealed)
   close (fd);
 }
 
+static gint
+get_first_free_descriptor (void)
+{
+  gint fd = dup (STDERR_FILENO);
+
+  close (fd);
+  return fd;
+}
+
+/* 0 lifts the limit. */
+static void
+limit_descriptors (gint count)
+{
+  struct rlimit limit;
+
+  getrlimit (RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = count ? (rlim_t) count : limit.rlim_max;
+  fail_unless_equals_int (setrlimit (RLIMIT_NOFILE, &limit), 0);
+}
+
 static void
 send_raw (GSocket *socket, const Raw *raw)
 {
   g_autoptr (GByteArray) bytes = encode (raw);
   g_autoptr (GSocketControlMessage) control = g_unix_fd_message_new ();
   GOutputVector vector = { bytes->data, bytes->len };
+  gint first_free = get_first_free_descriptor ();
 
   if (raw->attachment != NO_FILE)
     attach_file (control, raw->attachment != UNSEALED);
   if (raw->attachment == TWO_FILES)
     attach_file (control, TRUE);
+  if (raw->starves)
+    limit_descriptors (first_free);
   fail_unless (g_socket_send_message (socket, NULL, &vector, 1, &control,
                    raw->attachment != NO_FILE, 0, NULL, NULL) > 0);
 }
@@ -174,6 +199,92 @@ GST_START_TEST (a_source_understands_the_documented_protocol)
   send_raw (socket, &(Raw){ .type = EOS });
   expect_raw (socket, GOODBYE);
   consumer_expect_eos (consumer);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_source_out_of_descriptors_says_so)
+{
+  g_autoptr (SocketPath) path = socket_path_new ();
+  g_autoptr (GSocket) listener = open_socket (path, TRUE);
+  g_autoptr (TestPipeline) consumer = consumer_new (path, "");
+  g_autoptr (GSocket) socket = accept_and_open_stream (listener);
+
+  send_raw (socket,
+      &(Raw){ RAW (FRAME, 12, 5, 0, 0, 16), .attachment = SEALED,
+          .starves = TRUE });
+  expect_raw (socket, REFUSE);
+  limit_descriptors (0);
+  test_expect_message (consumer, GST_MESSAGE_ERROR, "ulimit -n", NULL);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_sink_out_of_descriptors_says_so_and_recovers)
+{
+  g_autoptr (SocketPath) path = socket_path_new ();
+  g_autoptr (Producer) producer = producer_new (path, "");
+  g_autoptr (GSocketAddress) address = g_unix_socket_address_new (path);
+  g_autoptr (GSocket) socket = g_socket_new (
+      G_SOCKET_FAMILY_UNIX, G_SOCKET_TYPE_SEQPACKET, 0, NULL);
+
+  g_socket_set_timeout (socket, PATIENCE / GST_SECOND);
+  limit_descriptors (STDERR_FILENO + 1);
+  fail_unless (g_socket_connect (socket, address, NULL, NULL));
+  test_expect_message (producer->sink, GST_MESSAGE_WARNING, "ulimit -n", NULL);
+  limit_descriptors (0);
+
+  send_raw (socket, &(Raw){ RAW (HELLO, 3, 1 << SHM) });
+  fail_unless_equals_int (expect_raw (socket, WELCOME), SHM);
+  test_expect_no_message (producer->sink, GST_MESSAGE_WARNING);
+}
+GST_END_TEST;
+
+/* Nothing is pulled meanwhile, as when a sink waits for its clock. Each frame
+ * has a slot of its own, and its number as its offset. */
+static GArray *
+send_ten_frames_to_a_mailbox (GstClockTime latency)
+{
+  g_autoptr (SocketPath) path = socket_path_new ();
+  g_autoptr (GSocket) listener = open_socket (path, TRUE);
+  g_autoptr (TestPipeline) consumer = consumer_new (path, "");
+  g_autoptr (GSocket) socket = g_socket_accept (listener, NULL, NULL);
+  GArray *arrived = g_array_new (FALSE, FALSE, sizeof (guint64));
+  GstSample *sample;
+
+  fail_unless (
+      gst_element_send_event (consumer, gst_event_new_latency (latency)));
+  g_socket_set_timeout (socket, PATIENCE / GST_SECOND);
+  expect_raw (socket, HELLO);
+  send_raw (socket, &(Raw){ RAW (WELCOME, 3, SHM, 0, 0) });
+  send_raw (socket, &(Raw){ RAW (STREAM, 1, 1), .text = CAPS });
+  for (guint i = 0; i < 10; i++) {
+    expect_raw (socket, REQUEST);
+    send_raw (socket,
+        &(Raw){
+            RAW (FRAME, 12, 1, i, 0, 16, 0, 0, i * FRAME_TIME, FRAME_TIME, i),
+            .attachment = SEALED });
+  }
+  send_raw (socket, &(Raw){ .type = EOS });
+  expect_raw (socket, GOODBYE);
+
+  g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+  while ((sample = consumer_pull (consumer))) {
+    g_array_append_val (
+        arrived, GST_BUFFER_OFFSET (gst_sample_get_buffer (sample)));
+    gst_sample_unref (sample);
+  }
+  return arrived;
+}
+
+GST_START_TEST (a_mailbox_keeps_frames_for_the_latency_and_no_longer)
+{
+  g_autoptr (GArray) in_time = send_ten_frames_to_a_mailbox (10 * PATIENCE);
+  g_autoptr (GArray) overdue = send_ten_frames_to_a_mailbox (GST_MSECOND);
+
+  fail_unless_equals_int (in_time->len, 10);
+  /* One frame is in the appsink, and one is waiting to get in. */
+  fail_unless (overdue->len <= 3, "%u frames were queued", overdue->len);
+  fail_unless_equals_int (
+      g_array_index (overdue, guint64, overdue->len - 1), 9);
 }
 GST_END_TEST;
 
@@ -369,6 +480,9 @@ static const TestEntry tests[] = {
   TEST_NEEDS (a_source_understands_the_documented_protocol, "on:cpu"),
   TEST_NEEDS (a_source_refuses_what_a_producer_gets_wrong, "on:cpu"),
   TEST_NEEDS (a_sink_drops_a_faulty_consumer_and_serves_the_others, "on:cpu"),
+  TEST_NEEDS (a_source_out_of_descriptors_says_so, "on:cpu"),
+  TEST_NEEDS (a_sink_out_of_descriptors_says_so_and_recovers, "on:cpu"),
+  TEST_NEEDS (a_mailbox_keeps_frames_for_the_latency_and_no_longer, "on:cpu"),
   TEST_PROBED (a_sink_refuses_another_user, "on:cpu", probe_root),
   TEST_NEEDS (the_parser_survives_mutated_messages, "on:cpu"),
 };
