@@ -16,6 +16,7 @@ subdir('planes')
 subdir('kernel')
 subdir('eglstream')
 subdir('gl')
+subdir('compat')
 
 foreach program : check_programs
   foreach backend : test_backends
