@@ -49,8 +49,8 @@ gst_surface_layout_init (GstSurfaceLayout *layout, const GstVideoInfo *info)
 
     plane->offset = GST_VIDEO_INFO_PLANE_OFFSET (info, i);
     plane->pitch = GST_VIDEO_INFO_PLANE_STRIDE (info, i);
-    measure_plane (info->finfo, i, layout->width, layout->height,
-        &plane->row_bytes, &plane->rows);
+    measure_plane (info->finfo, i, layout->width,
+        GST_VIDEO_INFO_FIELD_HEIGHT (info), &plane->row_bytes, &plane->rows);
   }
 }
 
@@ -83,7 +83,8 @@ gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
     measure_plane (
         info->finfo, i, pad->padding_left, pad->padding_top, &left, &top);
     measure_plane (info->finfo, i, layout->width + pad->padding_right,
-        layout->height + pad->padding_bottom, &right, &bottom);
+        GST_VIDEO_INFO_FIELD_HEIGHT (info) + pad->padding_bottom, &right,
+        &bottom);
     plane->pitch = round_up (left + right, align);
     rows[i] = top + bottom;
     widest = MAX (widest, plane->pitch);
