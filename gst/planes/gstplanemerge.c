@@ -5,8 +5,9 @@
  * @title: planemerge
  *
  * Puts the planes that planesplit gave, or any grey streams, together as YUV
- * frames. There is one frame for each on `sink_y`, with its timestamp. Chroma
- * that is not linked is neutral, and chroma that is late repeats.
+ * frames. There is one frame for each on `sink_y`, with its timestamp. Planes
+ * that one planesplit parted come together again whatever their timestamps;
+ * other streams pair by running time. Chroma that is not linked is neutral.
  *
  * ## Example launch line
  * |[
@@ -19,81 +20,25 @@
 
 #include "config.h"
 
+#include "gstplanemark.h"
 #include "gstplanemergecaps.h"
+#include "gstplaneticker.h"
+#include "gstplanewriter.h"
 
-#include <gst/surface/memory/gstsurfacecaps.h>
 #include <gst/surface/device/gstsurfaceerror.h>
-#include <gst/surface/element/gstsurfaceinput.h>
-#include <gst/surface/element/gstsurfacemetadata.h>
-#include <gst/surface/element/gstsurfaceoutput.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_plane_merge_debug);
 #define GST_CAT_DEFAULT gst_plane_merge_debug
-
-#define GST_TYPE_PLANE_MERGE_PAD (gst_plane_merge_pad_get_type ())
-G_DECLARE_FINAL_TYPE (GstPlaneMergePad, gst_plane_merge_pad, GST,
-    PLANE_MERGE_PAD, GstAggregatorPad)
-
-struct _GstPlaneMergePad
-{
-  GstAggregatorPad parent;
-
-  GstPlaneKind kind;
-
-  /* The aggregating thread's. */
-  GstCaps *caps;
-  GstSurfaceInput input;
-  GstBuffer *current; /* the plane for the next frame */
-  gint is_stale; /* atomic: it is from before a flush */
-};
-
-G_DEFINE_TYPE (GstPlaneMergePad, gst_plane_merge_pad, GST_TYPE_AGGREGATOR_PAD);
-
-static gboolean
-reset_pad (GstElement *element, GstPad *pad, gpointer data)
-{
-  GstPlaneMergePad *self = GST_PLANE_MERGE_PAD (pad);
-
-  gst_clear_buffer (&self->current);
-  gst_clear_caps (&self->caps);
-  gst_surface_input_clear (&self->input);
-  return TRUE;
-}
-
-static GstFlowReturn
-gst_plane_merge_pad_flush (GstAggregatorPad *pad, GstAggregator *aggregator)
-{
-  g_atomic_int_set (&GST_PLANE_MERGE_PAD (pad)->is_stale, TRUE);
-  return GST_FLOW_OK;
-}
-
-static void
-gst_plane_merge_pad_finalize (GObject *object)
-{
-  reset_pad (NULL, GST_PAD (object), NULL);
-  G_OBJECT_CLASS (gst_plane_merge_pad_parent_class)->finalize (object);
-}
-
-static void
-gst_plane_merge_pad_class_init (GstPlaneMergePadClass *klass)
-{
-  G_OBJECT_CLASS (klass)->finalize = gst_plane_merge_pad_finalize;
-  GST_AGGREGATOR_PAD_CLASS (klass)->flush = gst_plane_merge_pad_flush;
-}
-
-static void
-gst_plane_merge_pad_init (GstPlaneMergePad *self)
-{
-}
 
 struct _GstPlaneMerge
 {
   GstAggregator parent;
 
   GstSurfaceBinding binding;
-  GstSurfaceOutput output;
-  gint renegotiate; /* atomic */
-  gboolean needs_cuda; /* downstream takes nothing but CUDA memory */
+  GstPlaneWriter writer;
+  GstPlaneTicker *ticker;
+  gint
+      has_no_deadline; /* atomic: the next frame waits for a plane of its own */
 };
 
 #define parent_class gst_plane_merge_parent_class
@@ -101,347 +46,194 @@ G_DEFINE_TYPE (GstPlaneMerge, gst_plane_merge, GST_TYPE_AGGREGATOR);
 GST_ELEMENT_REGISTER_DEFINE (
     planemerge, "planemerge", GST_RANK_NONE, GST_TYPE_PLANE_MERGE);
 
-/* The sink pads at one moment, by kind. */
-typedef struct
-{
-  GstPlaneMergePad *of[GST_PLANE_N_KINDS];
-} Pads;
-
-static Pads
-get_pads (gpointer element)
-{
-  Pads pads = { { NULL } };
-
-  GST_OBJECT_LOCK (element);
-  for (GList *l = GST_ELEMENT (element)->sinkpads; l; l = l->next)
-    pads.of[GST_PLANE_MERGE_PAD (l->data)->kind] = gst_object_ref (l->data);
-  GST_OBJECT_UNLOCK (element);
-
-  return pads;
-}
-
-static void
-pads_clear (Pads *pads)
-{
-  for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++)
-    gst_clear_object (&pads->of[kind]);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pads, pads_clear)
-
-static GstClockTime
-get_running_time (GstPlaneMergePad *pad, GstBuffer *buffer)
-{
-  GstClockTime time = GST_CLOCK_TIME_NONE;
-
-  GST_OBJECT_LOCK (pad);
-  if (pad->parent.segment.format == GST_FORMAT_TIME &&
-      GST_BUFFER_PTS_IS_VALID (buffer))
-    time = gst_segment_to_running_time (
-        &pad->parent.segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
-  GST_OBJECT_UNLOCK (pad);
-
-  return time;
-}
-
-static gboolean
-is_gap (GstBuffer *buffer)
-{
-  return gst_buffer_n_memory (buffer) == 0 &&
-      GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP);
-}
-
-/* Makes the newest chroma that is not after @time current, give or take @slack.
- * Returns whether a better one could still come. */
-static gboolean
-advance (GstPlaneMergePad *pad, GstClockTime time, GstClockTime slack)
-{
-  GstClockTime own;
-
-  if (g_atomic_int_compare_and_exchange (&pad->is_stale, TRUE, FALSE))
-    gst_clear_buffer (&pad->current);
-
-  own = pad->current ? get_running_time (pad, pad->current) :
-                       GST_CLOCK_TIME_NONE;
-  while (!GST_CLOCK_TIME_IS_VALID (time) || !GST_CLOCK_TIME_IS_VALID (own) ||
-      own + slack < time) {
-    g_autoptr (GstBuffer) next = gst_aggregator_pad_peek_buffer (&pad->parent);
-
-    if (!next)
-      return !gst_aggregator_pad_is_eos (&pad->parent);
-
-    own = get_running_time (pad, next);
-    if (GST_CLOCK_TIME_IS_VALID (time) && GST_CLOCK_TIME_IS_VALID (own) &&
-        own > time + slack)
-      break;
-
-    if (!is_gap (next))
-      gst_buffer_replace (&pad->current, next);
-    gst_aggregator_pad_drop_buffer (&pad->parent);
-
-    /* Without timestamps, planes pair up in order. */
-    if (!GST_CLOCK_TIME_IS_VALID (time) || !GST_CLOCK_TIME_IS_VALID (own))
-      break;
-  }
-  return FALSE;
-}
-
-static GstCaps *
-choose_caps (
-    GstPlaneMerge *self, const GstCaps *candidates, GstSurfaceDevice *device)
+/* Sinks preroll on a gap, once they have had what goes before a frame. */
+static GstFlowReturn
+push_gap (GstPlaneMerge *self, const GstPlaneMergePads *pads, GstBuffer *gap)
 {
   GstPad *srcpad = self->parent.srcpad;
 
-  for (guint i = 0; i < gst_caps_get_size (candidates); i++) {
-    g_autoptr (GstCaps) one = gst_caps_copy_nth (candidates, i);
-    g_autoptr (GstCaps) offer = gst_surface_caps_for_pad (srcpad, one);
-    g_autoptr (GstCaps) allowed = gst_pad_peer_query_caps (srcpad, offer);
-    g_autoptr (GstCaps) ranked = gst_surface_caps_rank (
-        srcpad, allowed, device);
-
-    if (!gst_caps_is_empty (ranked))
-      return gst_caps_fixate (g_steal_pointer (&ranked));
+  if (!gst_pad_has_current_caps (srcpad)) {
+    gst_plane_writer_negotiate (&self->writer, pads, NULL);
+    g_atomic_int_set (&self->writer.renegotiate, TRUE);
   }
-  return NULL;
-}
-
-static gboolean
-negotiate (GstPlaneMerge *self, const Pads *pads, GError **error)
-{
-  GstCaps *planes[GST_PLANE_N_KINDS];
-  g_autoptr (GstCaps) candidates = NULL;
-  g_autoptr (GstCaps) caps = NULL;
-
-  for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++)
-    planes[kind] = pads->of[kind] ? pads->of[kind]->caps : NULL;
-  if (!planes[GST_PLANE_Y])
-    return GST_SURFACE_FAIL (
-        error, CORE, NEGOTIATION, "sink_y got a buffer before any caps");
-
-  candidates = gst_plane_merge_find_caps (planes, error);
-  if (!candidates)
-    return FALSE;
-
-  caps = choose_caps (self, candidates, NULL);
-  self->needs_cuda = caps == NULL;
-  if (self->needs_cuda &&
-      self->binding.device->backend != GST_SURFACE_BACKEND_CUDA) {
-    g_autoptr (GstSurfaceDevice) cuda = gst_surface_binding_find_cuda (
-        &self->binding);
-
-    if (cuda)
-      gst_surface_binding_follow (&self->binding, cuda);
-  }
-  if (self->binding.device->backend == GST_SURFACE_BACKEND_CUDA) {
-    gst_clear_caps (&caps);
-    caps = choose_caps (self, candidates, self->binding.device);
-  }
-
-  if (!caps) {
-    g_autofree gchar *text = gst_caps_to_string (candidates);
-
-    return GST_SURFACE_FAIL (error, CORE, NEGOTIATION,
-        "Downstream takes none of what these planes make: %s", text);
-  }
-
-  GST_DEBUG_OBJECT (self, "making %" GST_PTR_FORMAT, caps);
-  gst_aggregator_set_src_caps (&self->parent, caps);
-  return gst_surface_output_negotiate (
-      &self->output, &self->binding, self->parent.srcpad, caps, error);
-}
-
-static gboolean
-copy_or_fill (const GstSurfacePlane *dst, const GstSurfacePlane *src,
-    const GstVideoFormatInfo *finfo, GError **error)
-{
-  return src ?
-      gst_surface_plane_copy (dst, src, error) :
-      gst_surface_plane_fill (dst, gst_planes_get_neutral (finfo), error);
-}
-
-static gboolean
-write_frame (GstPlaneMerge *self, const Pads *pads, GstSurfaceFrame *frames,
-    const GstSurfaceFrame *out, GError **error)
-{
-  const GstVideoFormatInfo *finfo = self->output.info.finfo;
-  GstSurfaceDevice *device = self->binding.device;
-  gboolean interleaved = gst_planes_is_interleaved (finfo);
-  const GstSurfacePlane *in[GST_PLANE_N_KINDS] = { NULL };
-
-  for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++) {
-    GstPlaneMergePad *pad = pads->of[kind];
-    gboolean needs_kernel = kind == GST_PLANE_UV ?
-        !interleaved || gst_planes_is_swapped (finfo) :
-        kind != GST_PLANE_Y && interleaved;
-
-    if (!pad || !pad->current || !pad->caps)
-      continue;
-    if (!gst_surface_input_open (&pad->input, GST_ELEMENT (self), pad->current,
-            &frames[kind], error) ||
-        (needs_kernel &&
-            !gst_surface_input_stage (
-                &pad->input, &frames[kind], 1, device, error)))
-      return FALSE;
-    in[kind] = &frames[kind].planes[0];
-  }
-
-  if (!copy_or_fill (&out->planes[0], in[GST_PLANE_Y], finfo, error))
-    return FALSE;
-
-  if (!interleaved && in[GST_PLANE_UV])
-    return gst_planes_separate (device, finfo, in[GST_PLANE_UV],
-        &out->planes[1], &out->planes[2], error);
-  if (!interleaved)
-    return copy_or_fill (&out->planes[1], in[GST_PLANE_U], finfo, error) &&
-        copy_or_fill (&out->planes[2], in[GST_PLANE_V], finfo, error);
-  if (in[GST_PLANE_U] || in[GST_PLANE_V])
-    return gst_planes_interleave (device, finfo, &out->planes[1],
-        in[GST_PLANE_U], in[GST_PLANE_V], error);
-  if (in[GST_PLANE_UV] && gst_planes_is_swapped (finfo))
-    return gst_planes_swap (device, &out->planes[1], in[GST_PLANE_UV], error);
-  return copy_or_fill (&out->planes[1], in[GST_PLANE_UV], finfo, error);
+  /* This sends the pending segment. */
+  gst_aggregator_set_src_caps (&self->parent, NULL);
+  gst_pad_push_event (srcpad,
+      gst_event_new_gap (GST_BUFFER_PTS (gap), GST_BUFFER_DURATION (gap)));
+  return GST_FLOW_OK;
 }
 
 static GstFlowReturn
-merge (
-    GstPlaneMerge *self, const Pads *pads, GstBuffer **outbuf, GError **error)
+push_frame (GstPlaneMerge *self, const GstPlaneMergePads *pads)
 {
   GstPlaneMergePad *luma = pads->of[GST_PLANE_Y];
-  g_autoptr (GstSurfaceDevice) device = gst_surface_buffer_find_device (
-      luma->current);
-  GstSurfaceFrame frames[GST_PLANE_N_KINDS] = { { NULL } };
-  g_auto (GstSurfaceFrame) out = { NULL };
-  gboolean may_follow = !self->needs_cuda ||
-      (device && device->backend == GST_SURFACE_BACKEND_CUDA);
-  gboolean moved = may_follow &&
-      gst_surface_binding_follow (&self->binding, device);
-  GstFlowReturn ret;
+  g_autoptr (GstBuffer) outbuf = NULL;
+  g_autoptr (GError) error = NULL;
+  GstFlowReturn ret = gst_plane_writer_write (
+      &self->writer, pads, &outbuf, &error);
 
-  if ((g_atomic_int_compare_and_exchange (&self->renegotiate, TRUE, FALSE) ||
-          moved) &&
-      !negotiate (self, pads, error)) {
-    g_atomic_int_set (&self->renegotiate, TRUE);
-    if (!GST_PAD_IS_FLUSHING (self->parent.srcpad))
-      return GST_FLOW_NOT_NEGOTIATED;
-    g_clear_error (error);
-    return GST_FLOW_FLUSHING;
-  }
+  gst_clear_buffer (&luma->current);
+  if (error)
+    GST_SURFACE_POST_ERROR (self, error);
+  if (ret != GST_FLOW_OK)
+    return ret;
 
-  ret = gst_surface_output_acquire (&self->output, outbuf);
-  if (ret == GST_FLOW_OK &&
-      !(gst_surface_frame_open (
-            &out, *outbuf, &self->output.info, 0, GST_MAP_WRITE, error) &&
-          write_frame (self, pads, frames, &out, error) &&
-          gst_surface_frame_publish (&out, error)))
-    ret = GST_FLOW_ERROR;
-  if (ret == GST_FLOW_OK)
-    gst_surface_buffer_copy_metadata (
-        *outbuf, &self->output.info, luma->current, &luma->input.info);
-
-  for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++)
-    gst_surface_frame_close (&frames[kind]);
-  return ret;
+  GST_OBJECT_LOCK (self);
+  if (GST_BUFFER_PTS_IS_VALID (outbuf))
+    GST_AGGREGATOR_PAD (self->parent.srcpad)->segment.position =
+        GST_BUFFER_PTS (outbuf);
+  GST_OBJECT_UNLOCK (self);
+  return gst_aggregator_finish_buffer (
+      &self->parent, g_steal_pointer (&outbuf));
 }
 
 static GstFlowReturn
 gst_plane_merge_aggregate (GstAggregator *aggregator, gboolean timeout)
 {
-  g_auto (Pads) pads = get_pads (aggregator);
+  GstPlaneMerge *self = GST_PLANE_MERGE (aggregator);
+  g_auto (GstPlaneMergePads) pads = gst_plane_merge_pads_get (self);
   GstPlaneMergePad *luma = pads.of[GST_PLANE_Y];
-  g_autoptr (GstBuffer) head =
-      luma ? gst_aggregator_pad_peek_buffer (&luma->parent) : NULL;
-  g_autoptr (GstBuffer) outbuf = NULL;
-  g_autoptr (GError) error = NULL;
-  gboolean worth_waiting = FALSE;
-  GstClockTime time, slack;
-  GstFlowReturn ret;
+  GstPlaneWait wait = GST_PLANE_WAIT_NONE;
+  g_autoptr (GstBuffer) head = NULL;
+  gboolean is_gap;
 
   if (!luma) {
-    GST_ELEMENT_ERROR (aggregator, CORE, PAD,
+    GST_ELEMENT_ERROR (self, CORE, PAD,
         ("Frames are made for each buffer on sink_y, which is not linked"),
         (NULL));
     return GST_FLOW_ERROR;
   }
-  if (!head)
-    return gst_aggregator_pad_is_eos (&luma->parent) ?
-        GST_FLOW_EOS :
-        GST_AGGREGATOR_FLOW_NEED_DATA;
 
-  time = get_running_time (luma, head);
-  slack = GST_BUFFER_DURATION_IS_VALID (head) ? GST_BUFFER_DURATION (head) / 2 :
-                                                0;
-  for (GstPlaneKind kind = GST_PLANE_U; kind < GST_PLANE_N_KINDS; kind++)
-    worth_waiting |= pads.of[kind] && advance (pads.of[kind], time, slack);
-  if (worth_waiting && !timeout)
+  /* A tick's deadline is not that of the frame behind it. */
+  if (gst_plane_tick_drop (luma))
+    timeout = FALSE;
+  head = gst_aggregator_pad_peek_buffer (&luma->parent);
+  if (!head && gst_aggregator_pad_is_eos (&luma->parent))
+    return GST_FLOW_EOS;
+
+  FOR_EACH_PAD_FROM (GST_PLANE_U, &pads, pad) {
+    GstPlaneWait own;
+
+    gst_plane_tick_drop (pad);
+    own = gst_plane_merge_pad_pair (pad, luma, head);
+    wait = MAX (wait, own);
+  }
+  g_atomic_int_set (&self->has_no_deadline, wait == GST_PLANE_WAIT_ARRIVAL);
+  GST_LOG_OBJECT (self, "wait is %d for %" GST_PTR_FORMAT, wait, head);
+  if (!head || wait > (timeout ? GST_PLANE_WAIT_DEADLINE : GST_PLANE_WAIT_NONE))
     return GST_AGGREGATOR_FLOW_NEED_DATA;
 
-  gst_aggregator_pad_drop_buffer (&luma->parent);
-  if (is_gap (head)) {
-    if (gst_pad_has_current_caps (aggregator->srcpad))
-      gst_pad_push_event (aggregator->srcpad,
-          gst_event_new_gap (
-              GST_BUFFER_PTS (head), GST_BUFFER_DURATION (head)));
-    return GST_FLOW_OK;
+  /* A flush reaches luma first, and may since have taken its chroma. */
+  if (GST_PAD_IS_FLUSHING (luma)) {
+    gst_aggregator_pad_drop_buffer (&luma->parent);
+    return GST_AGGREGATOR_FLOW_NEED_DATA;
   }
 
-  luma->current = g_steal_pointer (&head);
-  ret = merge (GST_PLANE_MERGE (aggregator), &pads, &outbuf, &error);
-  gst_clear_buffer (&luma->current);
-  if (error)
-    GST_SURFACE_POST_ERROR (aggregator, error);
-  if (ret != GST_FLOW_OK)
-    return ret;
+  /* What is missing from this frame is likely to be missing from the next. */
+  FOR_EACH_PAD_FROM (GST_PLANE_U, &pads, pad) {
+    if (!timeout && !gst_aggregator_pad_has_buffer (&pad->parent) &&
+        !gst_aggregator_pad_is_eos (&pad->parent)) {
+      g_atomic_int_set (&pad->wants_tick, TRUE);
+      gst_plane_tick_send (aggregator, pad);
+    }
+  }
 
-  GST_OBJECT_LOCK (aggregator);
-  if (GST_BUFFER_PTS_IS_VALID (outbuf))
-    GST_AGGREGATOR_PAD (aggregator->srcpad)->segment.position = GST_BUFFER_PTS (
-        outbuf);
-  GST_OBJECT_UNLOCK (aggregator);
-  return gst_aggregator_finish_buffer (aggregator, g_steal_pointer (&outbuf));
+  is_gap = gst_plane_is_gap (head);
+  gst_plane_merge_pads_advance (&pads, head);
+  if (is_gap)
+    return push_gap (self, &pads, head);
+  gst_clear_buffer (&head);
+  return push_frame (self, &pads);
 }
 
-/* When live, luma that has arrived waits for chroma no longer than the latency.
- */
+/* The base class is about to wait, as some pad is empty. */
 static GstClockTime
 gst_plane_merge_get_next_time (GstAggregator *aggregator)
 {
-  g_auto (Pads) pads = get_pads (aggregator);
+  GstPlaneMerge *self = GST_PLANE_MERGE (aggregator);
+  g_auto (GstPlaneMergePads) pads = gst_plane_merge_pads_get (self);
   GstPlaneMergePad *luma = pads.of[GST_PLANE_Y];
-  g_autoptr (GstBuffer) head =
-      luma ? gst_aggregator_pad_peek_buffer (&luma->parent) : NULL;
+  gboolean may_be_in_vain = luma && gst_aggregator_pad_is_eos (&luma->parent);
+  GstClockTimeDiff time = GST_CLOCK_STIME_NONE;
+  gboolean has_luma = FALSE;
 
-  return head ? get_running_time (luma, head) : GST_CLOCK_TIME_NONE;
+  FOR_EACH_PAD_FROM (GST_PLANE_Y, &pads, pad) {
+    g_autoptr (GstBuffer) head = gst_aggregator_pad_peek_buffer (&pad->parent);
+
+    g_atomic_int_set (
+        &pad->wants_tick, !head && !gst_aggregator_pad_is_eos (&pad->parent));
+    has_luma |= head && pad == luma;
+    may_be_in_vain |= head ?
+        gst_plane_is_marked (head) || gst_plane_is_gap (head) :
+        has_luma && !gst_pad_is_linked (GST_PAD (pad));
+    if (head && pad == luma)
+      time = gst_plane_is_tick (head) ?
+          0 :
+          gst_plane_merge_pad_get_running_time (luma, head);
+  }
+  if (luma && may_be_in_vain)
+    gst_plane_ticker_arm (self->ticker);
+
+  return !GST_CLOCK_STIME_IS_VALID (time) ||
+          g_atomic_int_get (&self->has_no_deadline) ?
+      GST_CLOCK_TIME_NONE :
+      (GstClockTime) MAX (time, 0);
 }
 
 /* The caps depend on where the next frame is, so they wait for it. */
 static gboolean
 gst_plane_merge_negotiate (GstAggregator *aggregator)
 {
-  g_atomic_int_set (&GST_PLANE_MERGE (aggregator)->renegotiate, TRUE);
+  g_atomic_int_set (&GST_PLANE_MERGE (aggregator)->writer.renegotiate, TRUE);
   return TRUE;
 }
 
-/* The base class would wait for ever on a pad that is requested but not linked.
- * A stream that starts on it later undoes the EOS. */
+/* The base class passes a flush on when every pad has had it, which a pad that
+ * is not linked, or is behind a closed valve, never does. */
+static void
+flush_absent_pads (
+    GstAggregator *aggregator, const GstPlaneMergePads *pads, GstEvent *event)
+{
+  gboolean is_seeking = GST_PAD_IS_FLUSHING (aggregator->srcpad);
+
+  FOR_EACH_PAD_FROM (GST_PLANE_U, pads, pad) {
+    gboolean is_due_with_luma = !gst_pad_has_current_caps (GST_PAD (pad)) ||
+        g_atomic_int_get (&pad->relation) == GST_PLANE_RELATION_SIBLING;
+
+    if (!gst_pad_is_linked (GST_PAD (pad)) ||
+        (is_seeking && is_due_with_luma && !GST_PAD_IS_FLUSHING (pad)))
+      GST_AGGREGATOR_CLASS (parent_class)
+          ->sink_event (aggregator, &pad->parent, gst_event_ref (event));
+  }
+}
+
 static gboolean
-end_if_unlinked (GstElement *element, GstPad *pad, gpointer data)
+handle_flush (GstPlaneMerge *self, GstPlaneMergePad *pad, GstEvent *event)
 {
-  if (GST_PLANE_MERGE_PAD (pad)->kind != GST_PLANE_Y &&
-      !gst_pad_is_linked (pad) && !GST_PAD_IS_EOS (pad))
-    gst_pad_send_event (pad, gst_event_new_eos ());
-  return TRUE;
+  g_auto (GstPlaneMergePads) pads = gst_plane_merge_pads_get (self);
+  gboolean handled;
+
+  if (pad->kind == GST_PLANE_Y)
+    flush_absent_pads (&self->parent, &pads, event);
+  handled = GST_AGGREGATOR_CLASS (parent_class)
+                ->sink_event (&self->parent, &pad->parent, event);
+
+  /* If this pad alone was flushed, the others may be waiting for it. */
+  g_atomic_int_set (&self->has_no_deadline, FALSE);
+  if (pads.of[GST_PLANE_Y])
+    gst_plane_tick_send (&self->parent, pads.of[GST_PLANE_Y]);
+  return handled;
 }
 
-static GstFlowReturn
-gst_plane_merge_sink_event_pre_queue (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+/* Only a flush that goes downstream concerns the output. */
+static GstPadProbeReturn
+flush_output (GstPad *srcpad, GstPadProbeInfo *info, gpointer output)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT &&
-      GST_PLANE_MERGE_PAD (pad)->kind == GST_PLANE_Y)
-    gst_element_foreach_sink_pad (
-        GST_ELEMENT (aggregator), end_if_unlinked, NULL);
-  return GST_AGGREGATOR_CLASS (parent_class)
-      ->sink_event_pre_queue (aggregator, pad, event);
+  GstEventType type = GST_EVENT_TYPE (info->data);
+
+  if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP)
+    gst_surface_output_set_flushing (output, type == GST_EVENT_FLUSH_START);
+  return GST_PAD_PROBE_OK;
 }
 
 static gboolean
@@ -453,39 +245,79 @@ gst_plane_merge_sink_event (GstAggregator *aggregator,
   const GstSegment *segment;
   GstCaps *caps;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
-    gst_event_parse_caps (event, &caps);
-    gst_clear_buffer (&pad->current);
-    gst_caps_replace (&pad->caps,
-        gst_surface_input_set_caps (&pad->input, caps) ? caps : NULL);
-    g_atomic_int_set (&self->renegotiate, TRUE);
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT &&
-      pad->kind == GST_PLANE_Y) {
-    gst_event_parse_segment (event, &segment);
-    if (segment->format == GST_FORMAT_TIME)
-      gst_aggregator_update_segment (aggregator, segment);
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START) {
-    gst_surface_output_set_flushing (&self->output, TRUE);
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    gst_surface_output_set_flushing (&self->output, FALSE);
+  if (gst_plane_tick_receive (aggregator, pad, event))
+    return TRUE;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps (event, &caps);
+      if (!pad->caps || !gst_caps_is_equal (caps, pad->caps))
+        gst_clear_buffer (&pad->current);
+      gst_caps_replace (&pad->caps,
+          gst_surface_input_set_caps (&pad->input, caps) ? caps : NULL);
+      g_atomic_int_set (&self->writer.renegotiate, TRUE);
+      break;
+    case GST_EVENT_SEGMENT:
+      gst_event_parse_segment (event, &segment);
+      pad->last_time = GST_CLOCK_STIME_NONE;
+      if (pad->kind == GST_PLANE_Y && segment->format == GST_FORMAT_TIME)
+        gst_aggregator_update_segment (aggregator, segment);
+      break;
+    case GST_EVENT_SEGMENT_DONE:
+    case GST_EVENT_INSTANT_RATE_CHANGE:
+      /* The output's timeline is luma's. */
+      if (pad->kind == GST_PLANE_Y)
+        break;
+      gst_event_unref (event);
+      return TRUE;
+    case GST_EVENT_FLUSH_START:
+    case GST_EVENT_FLUSH_STOP:
+      return handle_flush (self, pad, event);
+    default:
+      break;
   }
   return GST_AGGREGATOR_CLASS (parent_class)
       ->sink_event (aggregator, aggregator_pad, event);
 }
 
-/* Answered before the queue: neither depends on the frames that are in it. */
 static gboolean
-gst_plane_merge_sink_query_pre_queue (
-    GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
+gst_plane_merge_src_event (GstAggregator *aggregator, GstEvent *event)
+{
+  g_auto (GstPlaneMergePads) pads = gst_plane_merge_pads_get (aggregator);
+  GstSeekFlags flags = GST_SEEK_FLAG_FLUSH;
+
+  /* Filters drop frames that are late, which must not part their planes. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_QOS && pads.of[GST_PLANE_Y])
+    return gst_pad_push_event (GST_PAD (pads.of[GST_PLANE_Y]), event);
+
+  /* The base class would apply it to the segment of frames that are queued. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
+    gst_event_parse_seek (event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+  if (!(flags & GST_SEEK_FLAG_FLUSH))
+    return gst_pad_event_default (
+        aggregator->srcpad, GST_OBJECT (aggregator), event);
+
+  return GST_AGGREGATOR_CLASS (parent_class)->src_event (aggregator, event);
+}
+
+/* Answered before the queue: none depends on the frames that are in it. */
+static gboolean
+gst_plane_merge_sink_query_pre_queue (GstAggregator *aggregator,
+    GstAggregatorPad *aggregator_pad, GstQuery *query)
 {
   GstSurfaceBinding *binding = &GST_PLANE_MERGE (aggregator)->binding;
+  GstPlaneMergePad *pad = GST_PLANE_MERGE_PAD (aggregator_pad);
 
+  /* Each pad holds the next plane, and chroma also the last, to repeat it. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return gst_surface_input_propose (
-        &GST_PLANE_MERGE_PAD (pad)->input, binding, query);
+    return gst_surface_input_propose (&pad->input, binding, query) &&
+        gst_planes_ask_for_buffers (query, pad->kind == GST_PLANE_Y ? 1 : 2);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    return gst_plane_merge_query_caps (
+        GST_PAD (pad), pad->kind, aggregator->srcpad, query);
   return gst_surface_binding_query (binding, query) ||
       GST_AGGREGATOR_CLASS (parent_class)
-          ->sink_query_pre_queue (aggregator, pad, query);
+          ->sink_query_pre_queue (aggregator, aggregator_pad, query);
 }
 
 static gboolean
@@ -501,7 +333,7 @@ gst_plane_merge_create_new_pad (GstAggregator *aggregator,
     GstPadTemplate *templ, const gchar *name, const GstCaps *caps)
 {
   GstPlaneKind kind = gst_plane_kind_from_template (templ);
-  g_auto (Pads) pads = get_pads (aggregator);
+  g_auto (GstPlaneMergePads) pads = gst_plane_merge_pads_get (aggregator);
   GstPlaneMergePad *pad;
 
   if (pads.of[kind])
@@ -510,6 +342,7 @@ gst_plane_merge_create_new_pad (GstAggregator *aggregator,
   pad = GST_PLANE_MERGE_PAD (gst_pad_new_from_template (
       templ, GST_PAD_TEMPLATE_NAME_TEMPLATE (templ)));
   pad->kind = kind;
+  GST_PAD_SET_ACCEPT_TEMPLATE (pad);
   return &pad->parent;
 }
 
@@ -519,16 +352,25 @@ gst_plane_merge_change_state (GstElement *element, GstStateChange transition)
   GstPlaneMerge *self = GST_PLANE_MERGE (element);
   GstStateChangeReturn ret;
 
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY)
+    self->ticker = gst_plane_ticker_new (&self->parent);
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    g_clear_pointer (&self->ticker, gst_plane_ticker_free);
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    gst_surface_output_set_flushing (&self->output, TRUE);
+    gst_surface_output_set_flushing (&self->writer.output, TRUE);
 
   ret = gst_surface_binding_change_state (&self->binding,
       GST_ELEMENT_CLASS (parent_class)->change_state, transition);
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
-    gst_element_foreach_sink_pad (element, reset_pad, NULL);
-    gst_surface_output_clear (&self->output);
-    self->needs_cuda = FALSE;
+    g_auto (GstPlaneMergePads) pads = gst_plane_merge_pads_get (self);
+
+    FOR_EACH_PAD_FROM (GST_PLANE_Y, &pads, pad) {
+      gst_plane_merge_pad_reset (pad);
+    }
+    gst_surface_output_clear (&self->writer.output);
+    self->writer.needs_cuda = FALSE;
+    g_atomic_int_set (&self->has_no_deadline, FALSE);
   }
   return ret;
 }
@@ -541,7 +383,6 @@ gst_plane_merge_class_init (GstPlaneMergeClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_surface_caps_new (GST_PLANES_FORMATS);
 
   GST_DEBUG_CATEGORY_INIT (
       gst_plane_merge_debug, "planemerge", 0, "Plane merger");
@@ -554,20 +395,17 @@ gst_plane_merge_class_init (GstPlaneMergeClass *klass)
       "Filter/Converter/Video",
       "Puts grey streams together as the planes of YUV frames",
       GST_SURFACE_AUTHOR);
-  gst_planes_add_pad_templates (
-      element_class, GST_PAD_SINK, GST_TYPE_PLANE_MERGE_PAD);
-  gst_element_class_add_pad_template (element_class,
-      gst_pad_template_new_with_gtype (
-          "src", GST_PAD_SRC, GST_PAD_ALWAYS, caps, GST_TYPE_AGGREGATOR_PAD));
+  gst_planes_add_pad_templates (element_class, GST_PAD_SINK,
+      GST_TYPE_PLANE_MERGE_PAD, GST_TYPE_AGGREGATOR_PAD);
   element_class->change_state = gst_plane_merge_change_state;
 
   aggregator_class->create_new_pad = gst_plane_merge_create_new_pad;
   aggregator_class->aggregate = gst_plane_merge_aggregate;
   aggregator_class->get_next_time = gst_plane_merge_get_next_time;
   aggregator_class->negotiate = gst_plane_merge_negotiate;
-  aggregator_class->sink_event_pre_queue = gst_plane_merge_sink_event_pre_queue;
   aggregator_class->sink_event = gst_plane_merge_sink_event;
   aggregator_class->sink_query_pre_queue = gst_plane_merge_sink_query_pre_queue;
+  aggregator_class->src_event = gst_plane_merge_src_event;
   aggregator_class->src_query = gst_plane_merge_src_query;
 }
 
@@ -576,4 +414,9 @@ gst_plane_merge_init (GstPlaneMerge *self)
 {
   gst_surface_binding_init (&self->binding, GST_ELEMENT (self));
   self->binding.cheap = TRUE;
+  self->writer.merge = &self->parent;
+  self->writer.binding = &self->binding;
+  gst_pad_add_probe (self->parent.srcpad,
+      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_EVENT_FLUSH,
+      flush_output, &self->writer.output, NULL);
 }

@@ -8,8 +8,22 @@
 
 G_BEGIN_DECLS
 
-/* @planes has the caps of each kind of plane, or NULL; luma is required. Gives
- * a structure for each format that fits them, best first. */
-GstCaps *gst_plane_merge_find_caps (GstCaps *const *planes, GError **error);
+/* @planes has the caps of each kind of plane, or NULL; luma is required, and
+ * @is_split if it came from a splitter. Gives a structure for each format that
+ * fits them, best first. */
+GstCaps *gst_plane_merge_find_caps (
+    GstCaps *const *planes, gboolean is_split, GError **error);
+
+/* Whether @chosen has another range than the first of @candidates states. */
+gboolean gst_plane_merge_changes_range (
+    const GstCaps *candidates, const GstCaps *chosen);
+
+/* @caps in every kind of memory that @srcpad can give them in. */
+GstCaps *gst_plane_merge_caps_for_pad (GstPad *srcpad, const GstCaps *caps);
+
+/* Answers a caps @query on @sinkpad with the planes of the formats that the
+ * peer of @srcpad takes. */
+gboolean gst_plane_merge_query_caps (
+    GstPad *sinkpad, GstPlaneKind kind, GstPad *srcpad, GstQuery *query);
 
 G_END_DECLS

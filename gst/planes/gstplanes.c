@@ -3,8 +3,15 @@
 #include "gstplanes.h"
 
 #include <gst/surface/memory/gstsurfacecaps.h>
+#include <gst/surface/element/gstsurfacemetadata.h>
 
 #include "kernels/planes/planes.h"
+
+#define FORMATS "{ NV12, NV21, NV16, NV24, I420, Y444, P010_10LE }"
+
+const GstVideoFormat gst_planes_formats[] = { GST_VIDEO_FORMAT_NV12,
+  GST_VIDEO_FORMAT_NV21, GST_VIDEO_FORMAT_NV16, GST_VIDEO_FORMAT_NV24,
+  GST_VIDEO_FORMAT_I420, GST_VIDEO_FORMAT_Y444, GST_VIDEO_FORMAT_P010_10LE };
 
 static const gchar *const kind_names[] = { "y", "u", "v", "uv" };
 
@@ -23,20 +30,38 @@ gst_plane_kind_get_name (GstPlaneKind kind)
   return kind_names[kind];
 }
 
-void
-gst_planes_add_pad_templates (
-    GstElementClass *klass, GstPadDirection direction, GType pad_type)
+static void
+add_pad_template (GstElementClass *klass, const gchar *name,
+    GstPadDirection direction, GstPadPresence presence, const gchar *formats,
+    GType type)
 {
+  g_autoptr (GstCaps) caps = gst_surface_caps_new (formats);
+  GstStructure *fields = gst_structure_copy (gst_caps_get_structure (caps, 0));
+
+  gst_structure_set (
+      fields, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
+  caps = gst_caps_merge_structure_full (caps, fields,
+      gst_caps_features_from_string (GST_CAPS_FEATURE_FORMAT_INTERLACED));
+  GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  gst_element_class_add_pad_template (klass,
+      gst_pad_template_new_with_gtype (name, direction, presence, caps, type));
+}
+
+void
+gst_planes_add_pad_templates (GstElementClass *klass, GstPadDirection direction,
+    GType pad_type, GType frame_pad_type)
+{
+  gboolean splits = direction == GST_PAD_SRC;
+
+  add_pad_template (klass, splits ? "sink" : "src",
+      splits ? GST_PAD_SINK : GST_PAD_SRC, GST_PAD_ALWAYS, FORMATS,
+      frame_pad_type);
   for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++) {
     g_autofree gchar *name = g_strconcat (
-        direction == GST_PAD_SRC ? "src_" : "sink_", kind_names[kind], NULL);
-    g_autoptr (GstCaps) caps = gst_surface_caps_new (
-        kind == GST_PLANE_UV ? "GRAY16_LE" : "{ GRAY8, GRAY16_LE }");
+        splits ? "src_" : "sink_", kind_names[kind], NULL);
 
-    GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-    gst_element_class_add_pad_template (klass,
-        gst_pad_template_new_with_gtype (
-            name, direction, GST_PAD_REQUEST, caps, pad_type));
+    add_pad_template (klass, name, direction, GST_PAD_REQUEST,
+        kind == GST_PLANE_UV ? "GRAY16_LE" : "{ GRAY8, GRAY16_LE }", pad_type);
   }
   gst_type_mark_as_plugin_api (pad_type, 0);
 }
@@ -66,6 +91,35 @@ gst_plane_get_shape (GstPlaneKind kind, const GstVideoFormatInfo *frame,
       GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (frame, component, height));
 }
 
+gboolean
+gst_planes_caps_are_fields (const GstCaps *caps)
+{
+  return gst_caps_features_contains (
+      gst_caps_get_features (caps, 0), GST_CAPS_FEATURE_FORMAT_INTERLACED);
+}
+
+/* Caps of @s in plain memory, with frames or fields as in @model. */
+static GstCaps *
+caps_new_like (GstStructure *s, const GstCaps *model)
+{
+  GstCaps *caps = gst_caps_new_full (s, NULL);
+
+  if (gst_planes_caps_are_fields (model))
+    gst_caps_set_features_simple (caps,
+        gst_caps_features_from_string (GST_CAPS_FEATURE_FORMAT_INTERLACED));
+  return caps;
+}
+
+GstCaps *
+gst_planes_caps_new_for_format (GstVideoFormat format)
+{
+  GstCaps *caps = gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING,
+      gst_video_format_to_string (format), NULL);
+
+  gst_caps_set_features_simple (caps, gst_caps_features_new_any ());
+  return caps;
+}
+
 GstCaps *
 gst_plane_caps_from_frame (GstPlaneKind kind, const GstCaps *frame)
 {
@@ -86,7 +140,7 @@ gst_plane_caps_from_frame (GstPlaneKind kind, const GstCaps *frame)
   gst_structure_set (s, "format", G_TYPE_STRING, GST_VIDEO_INFO_NAME (&plane),
       "width", G_TYPE_INT, plane.width, "height", G_TYPE_INT, plane.height,
       NULL);
-  return gst_caps_new_full (s, NULL);
+  return caps_new_like (s, frame);
 }
 
 GstCaps *
@@ -106,7 +160,7 @@ gst_plane_caps_to_frame (
   }
   gst_structure_set (
       s, "format", G_TYPE_STRING, gst_video_format_to_string (format), NULL);
-  return gst_caps_new_full (s, NULL);
+  return caps_new_like (s, luma);
 }
 
 GstVideoFormat
@@ -116,6 +170,34 @@ gst_plane_caps_get_frame_format (const GstCaps *plane)
       gst_caps_get_structure (plane, 0), "frame-format");
 
   return name ? gst_video_format_from_string (name) : GST_VIDEO_FORMAT_UNKNOWN;
+}
+
+gboolean
+gst_planes_ask_for_buffers (GstQuery *query, guint held)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  guint size, min, max;
+  GstVideoInfo info;
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!caps || !gst_video_info_from_caps (&info, caps))
+    return FALSE;
+  if (gst_query_get_n_allocation_pools (query) == 0)
+    gst_query_add_allocation_pool (query, NULL, info.size, 0, 0);
+
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &min, &max);
+  gst_query_set_nth_allocation_pool (query, 0, pool, size, min + held, max);
+  return TRUE;
+}
+
+void
+gst_planes_copy_metadata (GstBuffer *dst, const GstVideoInfo *dst_info,
+    GstBuffer *src, const GstVideoInfo *src_info)
+{
+  gst_surface_buffer_copy_metadata (dst, dst_info, src, src_info);
+  /* A blank frame has grey planes, and blank luma can have any colour. */
+  GST_BUFFER_FLAG_UNSET (dst, GST_BUFFER_FLAG_GAP);
 }
 
 static gboolean

@@ -20,7 +20,8 @@ G_DECLARE_FINAL_TYPE (
     GstPlaneMerge, gst_plane_merge, GST, PLANE_MERGE, GstAggregator)
 GST_ELEMENT_REGISTER_DECLARE (planemerge);
 
-#define GST_PLANES_FORMATS "{ NV12, NV21, NV16, NV24, I420, Y444, P010_10LE }"
+#define GST_PLANES_N_FORMATS 7
+extern const GstVideoFormat gst_planes_formats[GST_PLANES_N_FORMATS];
 
 /* The first three are also component numbers. */
 typedef enum
@@ -35,9 +36,10 @@ typedef enum
 /* "y", "u", "v" or "uv". */
 const gchar *gst_plane_kind_get_name (GstPlaneKind kind);
 
-/* Adds the request templates src_y or sink_y, and so on. */
-void gst_planes_add_pad_templates (
-    GstElementClass *klass, GstPadDirection direction, GType pad_type);
+/* Adds the request templates src_y or sink_y, and so on, and the one for frames
+ * on the other side. */
+void gst_planes_add_pad_templates (GstElementClass *klass,
+    GstPadDirection direction, GType pad_type, GType frame_pad_type);
 GstPlaneKind gst_plane_kind_from_template (GstPadTemplate *templ);
 
 /* The format and size of that plane of a frame. */
@@ -51,10 +53,31 @@ GstCaps *gst_plane_caps_to_frame (
     const GstCaps *luma, const GstCaps *described, GstVideoFormat format);
 GstVideoFormat gst_plane_caps_get_frame_format (const GstCaps *plane);
 
+/* Whether each buffer is one field, as with interlace-mode=alternate. */
+gboolean gst_planes_caps_are_fields (const GstCaps *caps);
+
+/* Caps for @format in any memory, and otherwise open. */
+GstCaps *gst_planes_caps_new_for_format (GstVideoFormat format);
+
+/* Adds the buffers that an element holds to its answer to @query. */
+gboolean gst_planes_ask_for_buffers (GstQuery *query, guint held);
+
+/* From a frame to a plane, or back. */
+void gst_planes_copy_metadata (GstBuffer *dst, const GstVideoInfo *dst_info,
+    GstBuffer *src, const GstVideoInfo *src_info);
+
 static inline gboolean
 gst_planes_is_interleaved (const GstVideoFormatInfo *frame)
 {
   return frame->n_planes == 2;
+}
+
+/* Whether planesplit can give that plane of a @frame. */
+static inline gboolean
+gst_planes_has_kind (const GstVideoFormatInfo *frame, GstPlaneKind kind)
+{
+  return kind != GST_PLANE_UV ||
+      (gst_planes_is_interleaved (frame) && frame->depth[0] == 8);
 }
 
 /* Whether V comes before U in the interleaved plane. */

@@ -19,13 +19,11 @@
 
 #include "config.h"
 
-#include "gstplanes.h"
+#include "gstplanemark.h"
+#include "gstplanesplitcaps.h"
 
-#include <gst/base/gstflowcombiner.h>
-#include <gst/surface/memory/gstsurfacecaps.h>
 #include <gst/surface/device/gstsurfaceerror.h>
 #include <gst/surface/element/gstsurfaceinput.h>
-#include <gst/surface/element/gstsurfacemetadata.h>
 #include <gst/surface/element/gstsurfaceoutput.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_plane_split_debug);
@@ -71,11 +69,11 @@ struct _GstPlaneSplit
   GstPad *sinkpad;
   GstSurfaceBinding binding;
   GstSurfaceInput input;
+  guint64 number; /* names it in the marks on its planes */
   guint group_id; /* for a stream that comes without one */
 
   /* Under the object lock. */
   GstPlaneSplitPad *pads[GST_PLANE_N_KINDS];
-  GstFlowCombiner *combiner;
   guint32 seek_seqnum;
 };
 
@@ -89,6 +87,7 @@ typedef struct
 {
   GstPlaneSplitPad *pads[GST_PLANE_N_KINDS];
   GstBuffer *buffers[GST_PLANE_N_KINDS];
+  gboolean is_linked[GST_PLANE_N_KINDS];
 } Branches;
 
 #define FOR_EACH_BRANCH(branches, kind)                               \
@@ -190,8 +189,7 @@ negotiate (GstPlaneSplit *self, GstPlaneSplitPad *pad, GError **error)
   if (!caps)
     caps = gst_plane_caps_from_frame (pad->kind, frame_caps);
 
-  if (pad->kind == GST_PLANE_UV &&
-      (!gst_planes_is_interleaved (finfo) || finfo->depth[0] > 8))
+  if (!gst_planes_has_kind (finfo, pad->kind))
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "src_uv is for NV12, NV21, NV16 and NV24; for %s use src_u and src_v",
         finfo->name);
@@ -268,7 +266,7 @@ fill_planes (GstPlaneSplit *self, GstSurfaceFrame *in,
               device, planes[GST_PLANE_UV], &in->planes[1], error));
 }
 
-/* A branch that is flushing gets no buffer. */
+/* A branch that is flushing, or not linked, gets no buffer. */
 static gboolean
 split (
     GstPlaneSplit *self, GstBuffer *inbuf, Branches *branches, GError **error)
@@ -276,6 +274,7 @@ split (
   const GstSurfacePlane *planes[GST_PLANE_N_KINDS] = { NULL };
   GstSurfaceFrame frames[GST_PLANE_N_KINDS];
   g_auto (GstSurfaceFrame) in = { NULL };
+  g_autoptr (GstPlaneOrigin) origin = gst_plane_origin_new (self->number);
   gboolean ok = gst_surface_input_open (
       &self->input, GST_ELEMENT (self), inbuf, &in, error);
 
@@ -283,6 +282,10 @@ split (
     GstPlaneSplitPad *pad = branches->pads[kind];
     GstBuffer **buffer = &branches->buffers[kind];
     gint index = find_plane (self->input.info.finfo, kind);
+
+    branches->is_linked[kind] = gst_pad_is_linked (GST_PAD (pad));
+    if (!branches->is_linked[kind])
+      continue;
 
     ok = ok && negotiate (self, pad, error);
     if (ok && index >= 0)
@@ -302,11 +305,54 @@ split (
       ok = ok && gst_surface_frame_publish (&frames[kind], error);
       gst_surface_frame_close (&frames[kind]);
     }
-    if (ok && branches->buffers[kind])
-      gst_surface_buffer_copy_metadata (branches->buffers[kind],
+    if (ok && branches->buffers[kind]) {
+      gst_planes_copy_metadata (branches->buffers[kind],
           &branches->pads[kind]->output.info, inbuf, &self->input.info);
+      gst_plane_mark_add (branches->buffers[kind], origin, kind);
+    }
   }
   return ok;
+}
+
+/* Frames go on while any branch takes them, so that one can be flushed alone.
+ */
+static GstFlowReturn
+push_planes (GstPlaneSplit *self, Branches *branches)
+{
+  GstFlowReturn combined = GST_FLOW_NOT_LINKED;
+  gboolean any = FALSE, taken = FALSE;
+
+  FOR_EACH_BRANCH (branches, kind) {
+    GstPad *pad = GST_PAD (branches->pads[kind]);
+    GstFlowReturn ret = GST_FLOW_NOT_LINKED;
+    gboolean is_released;
+
+    if (branches->buffers[kind])
+      ret = gst_pad_push (pad, g_steal_pointer (&branches->buffers[kind]));
+    else if (branches->is_linked[kind])
+      ret = GST_FLOW_FLUSHING;
+
+    /* A pad that was released meanwhile has no say. */
+    GST_OBJECT_LOCK (self);
+    is_released = self->pads[kind] != branches->pads[kind];
+    GST_OBJECT_UNLOCK (self);
+    if (is_released)
+      continue;
+
+    if (ret == GST_FLOW_NOT_NEGOTIATED)
+      GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
+          ("What follows %s does not take that plane of %dx%d %s",
+              GST_PAD_NAME (pad), self->input.info.width,
+              self->input.info.height, GST_VIDEO_INFO_NAME (&self->input.info)),
+          (NULL));
+    if (ret < GST_FLOW_EOS)
+      return ret;
+    if (ret != GST_FLOW_NOT_LINKED && combined != GST_FLOW_FLUSHING)
+      combined = ret;
+    taken |= ret >= GST_FLOW_OK;
+    any = TRUE;
+  }
+  return taken || !any ? GST_FLOW_OK : combined;
 }
 
 static GstFlowReturn
@@ -316,7 +362,6 @@ gst_plane_split_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *inbuf)
   g_autoptr (GstSurfaceDevice) device = gst_surface_buffer_find_device (inbuf);
   g_auto (Branches) branches = get_branches (self);
   g_autoptr (GError) error = NULL;
-  GstFlowReturn combined = GST_FLOW_OK;
   gboolean ok;
 
   if (!gst_pad_has_current_caps (sinkpad)) {
@@ -337,19 +382,7 @@ gst_plane_split_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *inbuf)
     return GST_FLOW_ERROR;
   }
 
-  FOR_EACH_BRANCH (&branches, kind) {
-    GstPad *pad = GST_PAD (branches.pads[kind]);
-    GstFlowReturn ret = branches.buffers[kind] ?
-        gst_pad_push (pad, g_steal_pointer (&branches.buffers[kind])) :
-        GST_FLOW_FLUSHING;
-
-    /* A pad that was released meanwhile has no say. */
-    GST_OBJECT_LOCK (self);
-    if (self->pads[kind] == branches.pads[kind])
-      combined = gst_flow_combiner_update_pad_flow (self->combiner, pad, ret);
-    GST_OBJECT_UNLOCK (self);
-  }
-  return combined;
+  return push_planes (self, &branches);
 }
 
 static void
@@ -360,10 +393,6 @@ set_flushing (GstPlaneSplit *self, gboolean flushing)
   FOR_EACH_BRANCH (&branches, kind) {
     gst_surface_output_set_flushing (&branches.pads[kind]->output, flushing);
   }
-
-  GST_OBJECT_LOCK (self);
-  gst_flow_combiner_reset (self->combiner);
-  GST_OBJECT_UNLOCK (self);
 }
 
 static gboolean
@@ -383,9 +412,6 @@ gst_plane_split_sink_event (GstPad *sinkpad, GstObject *parent, GstEvent *event)
       break;
     case GST_EVENT_STREAM_START:
       self->group_id = gst_util_group_id_next ();
-      GST_OBJECT_LOCK (self);
-      gst_flow_combiner_reset (self->combiner);
-      GST_OBJECT_UNLOCK (self);
       break;
     case GST_EVENT_FLUSH_START:
     case GST_EVENT_FLUSH_STOP:
@@ -406,36 +432,36 @@ gst_plane_split_sink_event (GstPad *sinkpad, GstObject *parent, GstEvent *event)
 }
 
 static gboolean
-propose_allocation (GstPlaneSplit *self, GstQuery *query)
+gst_plane_split_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
+  GstPlaneSplit *self = GST_PLANE_SPLIT (parent);
   g_auto (Branches) branches = get_branches (self);
-  g_autoptr (GstBufferPool) pool = NULL;
-  guint size, min, max, held = 0;
+  guint held = 0;
 
-  if (!gst_surface_input_propose (&self->input, &self->binding, query))
-    return FALSE;
-  if (gst_query_get_n_allocation_pools (query) == 0 ||
-      !gst_pad_has_current_caps (self->sinkpad))
-    return TRUE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    return gst_plane_split_query_caps (pad, (GstPad **) branches.pads, query);
+  if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
+    return gst_surface_binding_query (&self->binding, query) ||
+        gst_pad_query_default (pad, parent, query);
 
   /* Views keep upstream's buffers for as long as downstream keeps them. */
   FOR_EACH_BRANCH (&branches, kind) {
-    if (negotiate (self, branches.pads[kind], NULL))
+    if (gst_pad_has_current_caps (pad) &&
+        negotiate (self, branches.pads[kind], NULL))
       held = MAX (held, branches.pads[kind]->output.peer_min_buffers);
   }
-  gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &min, &max);
-  gst_query_set_nth_allocation_pool (query, 0, pool, size, min + held, max);
-  return TRUE;
+  return gst_surface_input_propose (&self->input, &self->binding, query) &&
+      gst_planes_ask_for_buffers (query, held);
 }
 
 static gboolean
-gst_plane_split_query (GstPad *pad, GstObject *parent, GstQuery *query)
+gst_plane_split_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstPlaneSplit *self = GST_PLANE_SPLIT (parent);
 
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return pad == self->sinkpad && propose_allocation (self, query);
-  return gst_surface_binding_query (&self->binding, query) ||
+  return gst_plane_mark_answer (
+             query, self->number, GST_PLANE_SPLIT_PAD (pad)->kind) ||
+      gst_surface_binding_query (&self->binding, query) ||
       gst_pad_query_default (pad, parent, query);
 }
 
@@ -482,14 +508,13 @@ gst_plane_split_request_new_pad (GstElement *element, GstPadTemplate *templ,
 
   GST_PLANE_SPLIT_PAD (pad)->kind = kind;
   gst_pad_use_fixed_caps (pad);
-  gst_pad_set_query_function (pad, gst_plane_split_query);
+  gst_pad_set_query_function (pad, gst_plane_split_src_query);
   gst_pad_set_event_function (pad, gst_plane_split_src_event);
   if (!gst_element_add_pad (element, pad))
     return NULL;
 
   GST_OBJECT_LOCK (self);
   self->pads[kind] = GST_PLANE_SPLIT_PAD (pad);
-  gst_flow_combiner_add_pad (self->combiner, pad);
   GST_OBJECT_UNLOCK (self);
 
   return pad;
@@ -502,7 +527,6 @@ gst_plane_split_release_pad (GstElement *element, GstPad *pad)
 
   GST_OBJECT_LOCK (self);
   self->pads[GST_PLANE_SPLIT_PAD (pad)->kind] = NULL;
-  gst_flow_combiner_remove_pad (self->combiner, pad);
   GST_OBJECT_UNLOCK (self);
 
   gst_surface_output_set_flushing (&GST_PLANE_SPLIT_PAD (pad)->output, TRUE);
@@ -530,7 +554,6 @@ gst_plane_split_change_state (GstElement *element, GstStateChange transition)
       gst_surface_output_clear (&branches.pads[kind]->output);
     }
     GST_OBJECT_LOCK (self);
-    gst_flow_combiner_reset (self->combiner);
     self->seek_seqnum = GST_SEQNUM_INVALID;
     GST_OBJECT_UNLOCK (self);
   }
@@ -538,13 +561,6 @@ gst_plane_split_change_state (GstElement *element, GstStateChange transition)
 }
 
 GST_SURFACE_BINDING_DEFINE_PROPERTIES (GstPlaneSplit, gst_plane_split)
-
-static void
-gst_plane_split_finalize (GObject *object)
-{
-  gst_flow_combiner_free (GST_PLANE_SPLIT (object)->combiner);
-  G_OBJECT_CLASS (parent_class)->finalize (object);
-}
 
 static void
 gst_plane_split_class_init (GstPlaneSplitClass *klass)
@@ -557,17 +573,14 @@ gst_plane_split_class_init (GstPlaneSplitClass *klass)
 
   object_class->set_property = gst_plane_split_set_property;
   object_class->get_property = gst_plane_split_get_property;
-  object_class->finalize = gst_plane_split_finalize;
   gst_surface_binding_install_properties (object_class, TRUE);
 
   gst_element_class_set_static_metadata (element_class, "Plane splitter",
       "Filter/Converter/Video",
       "Takes YUV frames apart into one grey stream for each plane",
       GST_SURFACE_AUTHOR);
-  gst_surface_add_pad_template (
-      element_class, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_PLANES_FORMATS);
   gst_planes_add_pad_templates (
-      element_class, GST_PAD_SRC, GST_TYPE_PLANE_SPLIT_PAD);
+      element_class, GST_PAD_SRC, GST_TYPE_PLANE_SPLIT_PAD, GST_TYPE_PAD);
 
   element_class->request_new_pad = gst_plane_split_request_new_pad;
   element_class->release_pad = gst_plane_split_release_pad;
@@ -579,12 +592,13 @@ gst_plane_split_init (GstPlaneSplit *self)
 {
   gst_surface_binding_init (&self->binding, GST_ELEMENT (self));
   self->binding.cheap = TRUE;
-  self->combiner = gst_flow_combiner_new ();
+  self->number = gst_plane_mark_next_number ();
 
   self->sinkpad = gst_pad_new_from_template (
       gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");
   gst_pad_set_chain_function (self->sinkpad, gst_plane_split_chain);
   gst_pad_set_event_function (self->sinkpad, gst_plane_split_sink_event);
-  gst_pad_set_query_function (self->sinkpad, gst_plane_split_query);
+  gst_pad_set_query_function (self->sinkpad, gst_plane_split_sink_query);
+  GST_PAD_SET_ACCEPT_TEMPLATE (self->sinkpad);
   gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
 }

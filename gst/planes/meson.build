@@ -1,7 +1,12 @@
 plugins += shared_module('gstsurfaceplanes',
+  'gstplanemark.c',
   'gstplanemerge.c',
   'gstplanemergecaps.c',
+  'gstplanemergepad.c',
   'gstplanes.c',
   'gstplanesplit.c',
+  'gstplanesplitcaps.c',
+  'gstplaneticker.c',
+  'gstplanewriter.c',
   'plugin.c',
   dependencies: [surface_dep, kernel_deps['planes']], kwargs: plugin_kwargs)

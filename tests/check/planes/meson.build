@@ -1,3 +1,3 @@
-foreach name : ['merge', 'split']
+foreach name : ['merge', 'negotiation', 'pairing', 'split']
   check_programs += executable('planes-' + name, name + '.c', dependencies: check_support_dep)
 endforeach
