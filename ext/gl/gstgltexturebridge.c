@@ -91,31 +91,46 @@ gst_gl_texture_bridge_transform_caps (GstBaseTransform *trans,
       g_steal_pointer (&result);
 }
 
+/* Upstream may only be trying, so a refusal is explained in a warning. */
 static gboolean
-gst_gl_texture_bridge_fixate (GstSurfaceFilter *filter,
-    const GstStructure *input, GstStructure *candidate)
+gst_gl_texture_bridge_accept_caps (
+    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
 {
-  gst_surface_gl_caps_fixate_size (input, candidate);
-  return GST_SURFACE_FILTER_CLASS (parent_class)
-      ->fixate (filter, input, candidate);
+  g_autoptr (GstCaps) ours = gst_gl_texture_bridge_transform_caps (
+      trans, direction, caps, NULL);
+  g_autoptr (GstCaps) theirs = gst_pad_peer_query_caps (trans->srcpad, NULL);
+
+  if (direction == GST_PAD_SINK && !gst_caps_can_intersect (ours, theirs)) {
+    g_autofree gchar *input = gst_caps_to_string (caps);
+    g_autofree gchar *wanted = gst_caps_to_string (theirs);
+
+    if (gst_caps_is_empty (ours))
+      GST_ELEMENT_WARNING (trans, CORE, NEGOTIATION,
+          ("The bridge does not take %s. Check direction, or put videoconvert "
+           "or glcolorconvert before it",
+              input),
+          (NULL));
+    else
+      GST_ELEMENT_WARNING (trans, CORE, NEGOTIATION,
+          ("Cannot turn %s into what downstream takes, %.400s. The bridge "
+           "converts only YUV to RGBA, and resizes only from GL: add "
+           "videoconvert or videoscale",
+              input, wanted),
+          (NULL));
+  }
+  return PARENT_TRANSFORM->accept_caps (trans, direction, caps);
 }
 
 static GstCaps *
 gst_gl_texture_bridge_fixate_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *othercaps)
 {
-  g_autoptr (GstCaps) allowed = othercaps;
-  g_autoptr (GstCaps) preferred = NULL;
+  othercaps = gst_surface_gl_caps_narrow (caps, othercaps);
 
-  if (direction == GST_PAD_SINK && gst_surface_gl_caps_has_gl_memory (caps))
-    return PARENT_TRANSFORM->fixate_caps (
-        trans, direction, caps, g_steal_pointer (&allowed));
-
-  /* Our order wins over the peer's: convert only if that must be. */
-  preferred = gst_gl_texture_bridge_transform_caps (
-      trans, direction, caps, NULL);
-  return gst_caps_fixate (
-      gst_caps_intersect_full (preferred, allowed, GST_CAPS_INTERSECT_FIRST));
+  /* The base class chooses between system and CUDA memory. */
+  return gst_surface_gl_caps_has_gl_memory (othercaps) ?
+      gst_caps_fixate (othercaps) :
+      PARENT_TRANSFORM->fixate_caps (trans, direction, caps, othercaps);
 }
 
 static gboolean
@@ -140,15 +155,6 @@ gst_gl_texture_bridge_configure (GstSurfaceFilter *filter, GError **error)
           &filter->output.info, self->to_gl, error);
 }
 
-static gboolean
-is_for_gl_memory (GstQuery *query)
-{
-  GstCaps *caps;
-
-  gst_query_parse_allocation (query, &caps, NULL);
-  return caps && gst_surface_gl_caps_has_gl_memory (caps);
-}
-
 static GstBufferPool *
 set_gl_pool (GstGLTextureBridge *self, GstQuery *query)
 {
@@ -168,8 +174,10 @@ gst_gl_texture_bridge_propose_allocation (
     GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
   g_autoptr (GstBufferPool) pool = NULL;
+  GstCaps *caps;
 
-  if (!is_for_gl_memory (query))
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!caps || !gst_surface_gl_caps_has_gl_memory (caps))
     return PARENT_TRANSFORM->propose_allocation (trans, decide_query, query);
 
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
@@ -184,7 +192,7 @@ gst_gl_texture_bridge_decide_allocation (
 {
   g_autoptr (GstBufferPool) pool = NULL;
 
-  if (!is_for_gl_memory (query))
+  if (!GST_GL_TEXTURE_BRIDGE (trans)->to_gl)
     return PARENT_TRANSFORM->decide_allocation (trans, query);
 
   pool = set_gl_pool (GST_GL_TEXTURE_BRIDGE (trans), query);
@@ -207,6 +215,8 @@ move_to_gl (GstGLTextureBridge *self, GstBuffer *inbuf, GstBuffer **outbuf,
   if (ret != GST_FLOW_OK)
     return ret;
 
+  /* The meta of a field states the height of the frame. */
+  gst_buffer_get_video_meta (*outbuf)->height = filter->output.info.height;
   if (gst_surface_input_open (
           &filter->input, GST_ELEMENT (self), inbuf, &in, error) &&
       gst_surface_gl_frame_open (&out, *outbuf, &filter->output.info, error) &&
@@ -269,6 +279,8 @@ gst_gl_texture_bridge_generate_output (
   if (ret == GST_FLOW_OK) {
     gst_surface_buffer_copy_metadata (
         *outbuf, &self->parent.output.info, inbuf, &self->parent.input.info);
+    if (self->transfer.converts)
+      GST_BUFFER_FLAG_UNSET (*outbuf, GST_BUFFER_FLAG_GAP);
     update_zero_copy (self);
     return ret;
   }
@@ -426,6 +438,7 @@ gst_gl_texture_bridge_class_init (GstGLTextureBridgeClass *klass)
   element_class->change_state = gst_gl_texture_bridge_change_state;
 
   trans_class->transform_caps = gst_gl_texture_bridge_transform_caps;
+  trans_class->accept_caps = gst_gl_texture_bridge_accept_caps;
   trans_class->fixate_caps = gst_gl_texture_bridge_fixate_caps;
   trans_class->set_caps = gst_gl_texture_bridge_set_caps;
   trans_class->propose_allocation = gst_gl_texture_bridge_propose_allocation;
@@ -435,7 +448,6 @@ gst_gl_texture_bridge_class_init (GstGLTextureBridgeClass *klass)
   trans_class->query = gst_gl_texture_bridge_query;
   trans_class->stop = gst_gl_texture_bridge_stop;
 
-  filter_class->fixate = gst_gl_texture_bridge_fixate;
   filter_class->configure = gst_gl_texture_bridge_configure;
 
   gst_type_mark_as_plugin_api (gst_gl_texture_bridge_direction_get_type (), 0);

@@ -2,6 +2,9 @@
 
 #include "gstsurfaceglbatch.h"
 
+#include <gst/gl/gstglfuncs.h>
+#include <gst/surface/device/gstsurfaceerror.h>
+
 static GMutex lock;
 static GCond finished;
 static GQueue waiting = G_QUEUE_INIT;
@@ -55,6 +58,42 @@ take_calls (GstSurfaceGLCall *first, GstSurfaceGLCall **calls)
 }
 
 static void
+unmap_textures (GstSurfaceGLCall *call, guint n_planes)
+{
+  for (guint i = 0; i < n_planes; i++)
+    gst_memory_unmap (call->maps[i].memory, &call->maps[i]);
+  if (call->frame->sync)
+    gst_gl_sync_meta_set_sync_point (call->frame->sync, call->frame->context);
+}
+
+static gboolean
+map_textures (GstSurfaceGLCall *call)
+{
+  const GstSurfaceGLFrame *frame = call->frame;
+  const GstGLFuncs *gl = frame->context->gl_vtable;
+  guint n = 0;
+
+  if (frame->sync)
+    gst_gl_sync_meta_wait (frame->sync, frame->context);
+
+  /* Mapping carries out an upload that glupload has put off. Left at GL's
+   * default alignment, it loses rows that are not a multiple of 4 bytes. */
+  gl->PixelStorei (GL_UNPACK_ALIGNMENT, 1);
+  while (n < frame->n_planes &&
+      gst_memory_map (GST_MEMORY_CAST (frame->textures[n].memory),
+          &call->maps[n], call->flags | GST_MAP_GL))
+    n++;
+  gl->PixelStorei (GL_UNPACK_ALIGNMENT, 4);
+
+  if (n == frame->n_planes)
+    return TRUE;
+
+  unmap_textures (call, n);
+  return GST_SURFACE_FAIL (&call->error, RESOURCE, BUSY,
+      "Could not map the texture of plane %u; is it mapped elsewhere?", n);
+}
+
+static void
 run_batch (GstGLContext *context, gpointer first)
 {
   GstSurfaceGLCall *calls[GST_SURFACE_GL_MAX_BATCH];
@@ -62,16 +101,13 @@ run_batch (GstGLContext *context, gpointer first)
   guint n_calls = take_calls (first, calls), n_mapped = 0;
 
   for (guint i = 0; i < n_calls; i++) {
-    GstSurfaceGLCall *call = calls[i];
-
-    if (gst_surface_gl_frame_map (
-            call->frame, call->flags, &call->map, &call->error))
-      mapped[n_mapped++] = call;
+    if (map_textures (calls[i]))
+      mapped[n_mapped++] = calls[i];
   }
   if (n_mapped > 0)
     mapped[0]->func (mapped, n_mapped);
   for (guint i = 0; i < n_mapped; i++)
-    gst_surface_gl_frame_unmap (mapped[i]->frame, &mapped[i]->map);
+    unmap_textures (mapped[i], mapped[i]->frame->n_planes);
 
   g_mutex_lock (&lock);
   for (guint i = 0; i < n_calls; i++)
@@ -100,7 +136,9 @@ gst_surface_gl_batch_run (GstSurfaceGLCall *call, GError **error)
   g_mutex_unlock (&lock);
 
   if (refused)
-    return gst_surface_gl_fail_without_thread (error);
+    return GST_SURFACE_FAIL (error, RESOURCE, FAILED,
+        "The OpenGL context of the textures has no thread to run on. Allocate "
+        "them in a context that GStreamer made, not in a wrapped one");
   if (!call->error)
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&call->error));

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Joins the work that several streams have waiting for one GL thread. The GPU
- * takes hundreds of microseconds to change from GL to CUDA and back, however
- * many textures change hands. No call waits for others to turn up. */
+/* Runs work on a frame's textures, on their GL thread, and joins the work that
+ * several streams have waiting. The GPU takes hundreds of microseconds to
+ * change from GL to CUDA and back, however many textures change hands. No call
+ * waits for others to turn up. */
 
 #pragma once
 
@@ -14,8 +15,9 @@ G_BEGIN_DECLS
 
 typedef struct _GstSurfaceGLCall GstSurfaceGLCall;
 
-/* Runs as a GstSurfaceGLFunc does, and sets the error of each call that fails.
- * No texture is in two of the calls. */
+/* Runs with the textures mapped, after each frame's sync point and before a new
+ * one, and sets the error of each call that fails. No texture is in two of the
+ * calls. */
 typedef void (*GstSurfaceGLBatchFunc) (GstSurfaceGLCall **calls, guint n_calls);
 
 struct _GstSurfaceGLCall
@@ -29,7 +31,7 @@ struct _GstSurfaceGLCall
   GError *error;
 
   /*< private >*/
-  GstSurfaceGLMap map;
+  GstMapInfo maps[GST_VIDEO_MAX_PLANES];
   gboolean done;
 };
 

@@ -16,6 +16,25 @@ get_texture_formats (void)
       "{ NV12, GRAY8, GRAY16_LE, RGBA }";
 }
 
+/* Narrows *@caps to the given fields and values, if it allows them. */
+static gboolean
+prefer (GstCaps **caps, const gchar *field, ...)
+{
+  g_autoptr (GstCaps) wish = gst_caps_new_empty ();
+  va_list args;
+
+  va_start (args, field);
+  gst_caps_append_structure_full (wish,
+      gst_structure_new_valist ("video/x-raw", field, args),
+      gst_caps_features_new_any ());
+  va_end (args);
+  if (!gst_caps_can_intersect (*caps, wish))
+    return FALSE;
+  gst_caps_take (
+      caps, gst_caps_intersect_full (*caps, wish, GST_CAPS_INTERSECT_FIRST));
+  return TRUE;
+}
+
 static GstCaps *
 to_gl_memory (const GstStructure *s)
 {
@@ -28,15 +47,33 @@ to_gl_memory (const GstStructure *s)
   return caps;
 }
 
+/* Adds the feature of interlace-mode=alternate, where a buffer is one field. */
+static GstCaps *
+to_fields (GstCaps *caps)
+{
+  caps = gst_caps_make_writable (caps);
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    GstCapsFeatures *features = gst_caps_get_features (caps, i);
+
+    gst_caps_features_remove (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+    gst_caps_features_add (features, GST_CAPS_FEATURE_FORMAT_INTERLACED);
+  }
+  return caps;
+}
+
 GstCaps *
 gst_surface_gl_caps_new_template (GstPadDirection pad_direction)
 {
   g_autoptr (GstCaps) held = gst_surface_caps_new (get_texture_formats ());
   GstCaps *caps = gst_surface_caps_new (
       pad_direction == GST_PAD_SINK ? ALL_FORMATS : get_texture_formats ());
+  GstCaps *textures = to_gl_memory (gst_caps_get_structure (held, 0));
+  GstCaps *fields = to_fields (
+      gst_caps_merge (gst_caps_copy_nth (caps, 0), gst_caps_copy (textures)));
 
-  gst_caps_append (caps, to_gl_memory (gst_caps_get_structure (held, 0)));
-  return caps;
+  gst_caps_set_simple (
+      fields, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
+  return gst_caps_merge (gst_caps_merge (caps, textures), fields);
 }
 
 static gboolean
@@ -90,16 +127,17 @@ gst_surface_gl_caps_transform (
     GstPad *pad, const GstCaps *caps, GstSurfaceGLDirection direction)
 {
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
-  g_autoptr (GstCaps) given = gst_caps_is_any (caps) ?
-      gst_surface_gl_caps_new_template (
-          GST_PAD_IS_SRC (pad) ? GST_PAD_SINK : GST_PAD_SRC) :
-      gst_caps_ref ((GstCaps *) caps);
+  g_autoptr (GstCaps) possible = gst_surface_gl_caps_new_template (
+      GST_PAD_IS_SRC (pad) ? GST_PAD_SINK : GST_PAD_SRC);
+  g_autoptr (GstCaps) given = gst_caps_intersect_full (
+      (GstCaps *) caps, possible, GST_CAPS_INTERSECT_FIRST);
   g_autoptr (GstCaps) result = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (given); i++) {
     gboolean given_gl = has_gl_memory (given, i);
     gboolean from_gl = given_gl == GST_PAD_IS_SRC (pad);
     g_autoptr (GstCaps) forms = NULL;
+    GstCaps *other;
 
     if (direction ==
         (from_gl ? GST_SURFACE_GL_DIRECTION_TO_GL :
@@ -116,11 +154,14 @@ gst_surface_gl_caps_transform (
     if (from_gl)
       forms = add_resized (forms);
 
-    if (given_gl)
-      result = gst_caps_merge (result, gst_surface_caps_for_pad (pad, forms));
+    other = given_gl ? gst_surface_caps_for_pad (pad, forms) :
+                       gst_caps_new_empty ();
     for (guint j = 0; !given_gl && j < gst_caps_get_size (forms); j++)
-      result = gst_caps_merge (
-          result, to_gl_memory (gst_caps_get_structure (forms, j)));
+      gst_caps_append (other, to_gl_memory (gst_caps_get_structure (forms, j)));
+    if (gst_caps_features_contains (gst_caps_get_features (given, i),
+            GST_CAPS_FEATURE_FORMAT_INTERLACED))
+      other = to_fields (other);
+    result = gst_caps_merge (result, other);
   }
   return gst_caps_intersect_full (result, template, GST_CAPS_INTERSECT_FIRST);
 }
@@ -136,9 +177,10 @@ fixate_side (GstStructure *s, const gchar *side, gdouble wanted)
   return size;
 }
 
-void
-gst_surface_gl_caps_fixate_size (
-    const GstStructure *input, GstStructure *output)
+/* Fixes the size and pixel aspect ratio of @output so that the picture keeps
+ * the shape that it has in @input, as far as @output allows. */
+static void
+fixate_size (const GstStructure *input, GstStructure *output)
 {
   static const gchar par[] = "pixel-aspect-ratio";
   gint in_width = 1, in_height = 1, par_n = 1, par_d = 1;
@@ -177,4 +219,34 @@ gst_surface_gl_caps_fixate_size (
     gst_structure_fixate_field_nearest_fraction (output, par, par_n, par_d);
   else if (par_n != par_d || gst_structure_has_field (input, par))
     gst_structure_set (output, par, GST_TYPE_FRACTION, par_n, par_d, NULL);
+}
+
+GstCaps *
+gst_surface_gl_caps_narrow (const GstCaps *input, GstCaps *allowed)
+{
+  g_autofree gchar *colorimetry = NULL;
+  GstVideoInfo in;
+
+  if (!gst_video_info_from_caps (&in, input))
+    return allowed;
+
+  if (!prefer (
+          &allowed, "format", G_TYPE_STRING, GST_VIDEO_INFO_NAME (&in), NULL)) {
+    in.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+    in.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+  }
+  colorimetry = gst_video_colorimetry_to_string (&in.colorimetry);
+  if (colorimetry)
+    prefer (&allowed, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+  prefer (&allowed, "interlace-mode", G_TYPE_STRING,
+      gst_video_interlace_mode_to_string (in.interlace_mode), NULL);
+  prefer (&allowed, "width", G_TYPE_INT, in.width, "height", G_TYPE_INT,
+      in.height, "pixel-aspect-ratio", GST_TYPE_FRACTION, in.par_n, in.par_d,
+      NULL);
+
+  allowed = gst_caps_make_writable (allowed);
+  for (guint i = 0; i < gst_caps_get_size (allowed); i++)
+    fixate_size (
+        gst_caps_get_structure (input, 0), gst_caps_get_structure (allowed, i));
+  return allowed;
 }

@@ -23,9 +23,7 @@ gboolean gst_surface_gl_caps_has_gl_memory (const GstCaps *caps);
 GstCaps *gst_surface_gl_caps_transform (
     GstPad *pad, const GstCaps *caps, GstSurfaceGLDirection direction);
 
-/* Fixes the size and pixel aspect ratio of @output so that the picture keeps
- * the shape that it has in @input, as far as @output allows. */
-void gst_surface_gl_caps_fixate_size (
-    const GstStructure *input, GstStructure *output);
+/* Keeps of @allowed what changes @input least, with a fixed size. */
+GstCaps *gst_surface_gl_caps_narrow (const GstCaps *input, GstCaps *allowed);
 
 G_END_DECLS

@@ -159,9 +159,19 @@ gst_surface_gl_set_pool (GstGLContext *context, GstQuery *query, GError **error)
   GstStructure *config = gst_buffer_pool_get_config (pool);
   gboolean has_pool = gst_query_get_n_allocation_pools (query) > 0;
   guint size = 0, min = 0, max = 0;
-  GstCaps *caps;
+  g_autoptr (GstCaps) caps = NULL;
+  GstCaps *wanted;
+  GstVideoInfo info;
 
-  gst_query_parse_allocation (query, &caps, NULL);
+  /* The pool would give an alternate field of RGBA the height of the frame. */
+  gst_query_parse_allocation (query, &wanted, NULL);
+  caps = gst_caps_copy (wanted);
+  if (gst_video_info_from_caps (&info, caps) &&
+      info.interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE)
+    gst_caps_set_simple (caps, "height", G_TYPE_INT,
+        GST_VIDEO_INFO_FIELD_HEIGHT (&info), "interlace-mode", G_TYPE_STRING,
+        "progressive", NULL);
+
   if (has_pool)
     gst_query_parse_nth_allocation_pool (query, 0, NULL, NULL, &min, &max);
   if (max > 0)

@@ -216,16 +216,9 @@ gst_surface_gl_cuda_share (
   return TRUE;
 }
 
-typedef struct
-{
-  GstSurfaceDevice *device;
-  const GstSurfacePlane *planes; /* to write, or else: */
-  GstSurfaceGLCudaReadFunc read;
-  gpointer read_data;
-} Job;
-
 static gboolean
-write_array (const Job *job, guint index, CUarray array, GError **error)
+write_array (
+    const GstSurfaceGLCudaJob *job, guint index, CUarray array, GError **error)
 {
   const GstSurfaceUse use = { &job->planes[index], GST_SURFACE_ACCESS_READ };
   CUDA_MEMCPY2D copy = {
@@ -278,25 +271,24 @@ update_object (Registration *self, CUarray array, GError **error)
   return TRUE;
 }
 
-static gboolean
-run_job (const Job *job, const GstSurfaceGLFrame *frame, GError **error)
+static void
+run_job (GstSurfaceGLCall *call, Registration **registrations)
 {
+  const GstSurfaceGLCudaJob *job = call->data;
+  GError **error = &call->error;
   gboolean ok = TRUE;
+  CUarray array;
 
-  for (guint i = 0; i < frame->n_planes && ok; i++) {
-    Registration *registration = find_registration (
-        &frame->textures[i], job->device);
-    CUarray array;
+  for (guint i = 0; i < call->frame->n_planes && ok; i++) {
+    Registration *registration = registrations[i];
 
-    if (!check (cu.GraphicsSubResourceGetMappedArray (
+    ok = check (cu.GraphicsSubResourceGetMappedArray (
                     &array, registration->resource, 0, 0),
-            "find a texture's pixels", error))
-      return FALSE;
-    ok = job->planes ? write_array (job, i, array, error) :
+             "find a texture's pixels", error) &&
+        (job->planes ? write_array (job, i, array, error) :
                        update_object (registration, array, error) &&
-            job->read (i, registration->object, job->read_data, error);
+                    job->read (i, registration->object, job->read_data, error));
   }
-  return ok;
 }
 
 /* A map and unmap cost hundreds of microseconds whatever their size, so all
@@ -304,10 +296,12 @@ run_job (const Job *job, const GstSurfaceGLFrame *frame, GError **error)
 static void
 run_jobs (GstSurfaceGLCall **calls, guint n_calls)
 {
-  GstSurfaceDevice *device = ((const Job *) calls[0]->data)->device;
+  GstSurfaceDevice *device =
+      ((const GstSurfaceGLCudaJob *) calls[0]->data)->device;
   ENTER (device);
   CUstream stream = gst_surface_cuda_device_get_stream (
       device, GST_SURFACE_QUEUE_COMPUTE);
+  Registration *registrations[GST_SURFACE_GL_MAX_BATCH][GST_VIDEO_MAX_PLANES];
   CUgraphicsResource resources[GST_SURFACE_GL_MAX_BATCH * GST_VIDEO_MAX_PLANES];
   g_autoptr (GError) error = NULL;
   guint n = 0;
@@ -316,7 +310,8 @@ run_jobs (GstSurfaceGLCall **calls, guint n_calls)
     const GstSurfaceGLFrame *frame = calls[i]->frame;
 
     for (guint j = 0; j < frame->n_planes; j++, n++) {
-      resources[n] = find_registration (&frame->textures[j], device)->resource;
+      registrations[i][j] = find_registration (&frame->textures[j], device);
+      resources[n] = registrations[i][j]->resource;
       cu.GraphicsResourceSetMapFlags (resources[n],
           calls[i]->flags == GST_MAP_WRITE ?
               CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD :
@@ -327,7 +322,7 @@ run_jobs (GstSurfaceGLCall **calls, guint n_calls)
   if (check (cu.GraphicsMapResources (n, resources, stream), "map textures",
           &error)) {
     for (guint i = 0; i < n_calls; i++)
-      run_job (calls[i]->data, calls[i]->frame, &calls[i]->error);
+      run_job (calls[i], registrations[i]);
     check (cu.GraphicsUnmapResources (n, resources, stream), "unmap textures",
         &error);
   }
@@ -338,8 +333,9 @@ run_jobs (GstSurfaceGLCall **calls, guint n_calls)
   }
 }
 
-static gboolean
-submit (const GstSurfaceGLFrame *frame, Job *job, GError **error)
+gboolean
+gst_surface_gl_cuda_run (
+    const GstSurfaceGLFrame *frame, GstSurfaceGLCudaJob *job, GError **error)
 {
   GstSurfaceGLCall call = {
     .frame = frame,
@@ -350,20 +346,4 @@ submit (const GstSurfaceGLFrame *frame, Job *job, GError **error)
   };
 
   return gst_surface_gl_batch_run (&call, error);
-}
-
-gboolean
-gst_surface_gl_cuda_write (const GstSurfaceGLFrame *frame,
-    GstSurfaceDevice *device, const GstSurfacePlane *planes, GError **error)
-{
-  return submit (frame, &(Job){ .device = device, .planes = planes }, error);
-}
-
-gboolean
-gst_surface_gl_cuda_read (const GstSurfaceGLFrame *frame,
-    GstSurfaceDevice *device, GstSurfaceGLCudaReadFunc func, gpointer data,
-    GError **error)
-{
-  return submit (frame,
-      &(Job){ .device = device, .read = func, .read_data = data }, error);
 }

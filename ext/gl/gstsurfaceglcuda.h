@@ -10,21 +10,23 @@
 G_BEGIN_DECLS
 
 /* Registers the textures with @device, once in their lives, and says whether
- * that worked. The other functions need it to have. */
+ * that worked. Running a job needs it to have. */
 gboolean gst_surface_gl_cuda_share (
     const GstSurfaceGLFrame *frame, GstSurfaceDevice *device);
 
-/* Copies @planes, in surfaces of @device, to the textures. */
-gboolean gst_surface_gl_cuda_write (const GstSurfaceGLFrame *frame,
-    GstSurfaceDevice *device, const GstSurfacePlane *planes, GError **error);
+typedef struct
+{
+  GstSurfaceDevice *device;
+  /* In surfaces of the device, to copy to the textures. Or else: */
+  const GstSurfacePlane *planes;
+  /* Enqueues, on the compute queue, the reading of one plane through a texture
+   * @object that has unnormalised coordinates, linear filtering and clamping.
+   */
+  gboolean (*read) (guint plane, guint64 object, gpointer data, GError **error);
+  gpointer read_data;
+} GstSurfaceGLCudaJob;
 
-/* Enqueues, on the compute queue, the reading of one plane through a texture
- * @object that has unnormalised coordinates, linear filtering and clamping. */
-typedef gboolean (*GstSurfaceGLCudaReadFunc) (
-    guint plane, guint64 object, gpointer data, GError **error);
-
-gboolean gst_surface_gl_cuda_read (const GstSurfaceGLFrame *frame,
-    GstSurfaceDevice *device, GstSurfaceGLCudaReadFunc func, gpointer data,
-    GError **error);
+gboolean gst_surface_gl_cuda_run (
+    const GstSurfaceGLFrame *frame, GstSurfaceGLCudaJob *job, GError **error);
 
 G_END_DECLS

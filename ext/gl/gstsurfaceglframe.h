@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The textures of a buffer in GL memory, checked, and work on them. */
+/* The textures of a buffer in GL memory, checked. */
 
 #pragma once
 
@@ -29,28 +29,5 @@ typedef struct
 
 gboolean gst_surface_gl_frame_open (GstSurfaceGLFrame *frame, GstBuffer *buffer,
     const GstVideoInfo *info, GError **error);
-
-typedef struct
-{
-  guint n_planes;
-  GstMapInfo planes[GST_VIDEO_MAX_PLANES];
-} GstSurfaceGLMap;
-
-/* On the GL thread. GL commands between these two come after the frame's sync
- * point and before a new one. */
-gboolean gst_surface_gl_frame_map (const GstSurfaceGLFrame *frame,
-    GstMapFlags flags, GstSurfaceGLMap *map, GError **error);
-void gst_surface_gl_frame_unmap (
-    const GstSurfaceGLFrame *frame, GstSurfaceGLMap *map);
-
-typedef gboolean (*GstSurfaceGLFunc) (
-    const GstSurfaceGLFrame *frame, gpointer data, GError **error);
-
-/* Calls @func on the GL thread, with the textures mapped for @flags. */
-gboolean gst_surface_gl_frame_run (const GstSurfaceGLFrame *frame,
-    GstMapFlags flags, GstSurfaceGLFunc func, gpointer data, GError **error);
-
-/* The error for work that gst_gl_context_thread_add() did not run. */
-gboolean gst_surface_gl_fail_without_thread (GError **error);
 
 G_END_DECLS

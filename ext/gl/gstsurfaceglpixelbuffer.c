@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfaceglpixelbuffer.h"
+#include "gstsurfaceglbatch.h"
 
 #include <gst/gl/gstglfuncs.h>
 #include <gst/surface/device/gstsurfaceerror.h>
@@ -136,10 +137,21 @@ gst_surface_gl_pixel_buffer_map_empty (GstSurfaceGLPixelBuffer *self,
   return call.ok;
 }
 
+/* The buffer is the key, so no other call joins. */
 static gboolean
-upload (const GstSurfaceGLFrame *frame, gpointer data, GError **error)
+run_alone (GstSurfaceGLPixelBuffer *self, const GstSurfaceGLFrame *frame,
+    GstMapFlags flags, GstSurfaceGLBatchFunc func, GError **error)
 {
-  GstSurfaceGLPixelBuffer *self = data;
+  GstSurfaceGLCall call = { frame, flags, func, .key = self, .data = self };
+
+  return gst_surface_gl_batch_run (&call, error);
+}
+
+static void
+upload (GstSurfaceGLCall **calls, guint n_calls)
+{
+  const GstSurfaceGLFrame *frame = calls[0]->frame;
+  GstSurfaceGLPixelBuffer *self = calls[0]->data;
   const GstGLFuncs *gl = self->context->gl_vtable;
   gboolean intact;
 
@@ -155,14 +167,14 @@ upload (const GstSurfaceGLFrame *frame, gpointer data, GError **error)
   }
   gl->BindTexture (GL_TEXTURE_2D, 0);
   gl->BindBuffer (self->target, 0);
-  return check (gl, intact, "write a texture", error);
+  check (gl, intact, "write a texture", &calls[0]->error);
 }
 
 gboolean
 gst_surface_gl_pixel_buffer_upload (GstSurfaceGLPixelBuffer *self,
     const GstSurfaceGLFrame *frame, GError **error)
 {
-  return gst_surface_gl_frame_run (frame, GST_MAP_WRITE, upload, self, error);
+  return run_alone (self, frame, GST_MAP_WRITE, upload, error);
 }
 
 static void
@@ -188,10 +200,11 @@ can_read_natively (GstGLContext *context, const GstSurfaceGLTexture *texture)
   return format == (GLint) texture->format && type == GL_UNSIGNED_BYTE;
 }
 
-static gboolean
-download (const GstSurfaceGLFrame *frame, gpointer data, GError **error)
+static void
+download (GstSurfaceGLCall **calls, guint n_calls)
 {
-  GstSurfaceGLPixelBuffer *self = data;
+  const GstSurfaceGLFrame *frame = calls[0]->frame;
+  GstSurfaceGLPixelBuffer *self = calls[0]->data;
   const GstGLFuncs *gl = self->context->gl_vtable;
 
   forget_errors (gl);
@@ -219,7 +232,7 @@ download (const GstSurfaceGLFrame *frame, gpointer data, GError **error)
   }
   attach (gl, 0);
   gl->BindFramebuffer (GL_FRAMEBUFFER, 0);
-  return map_and_unbind (self, GL_MAP_READ_BIT, "read a texture", error);
+  map_and_unbind (self, GL_MAP_READ_BIT, "read a texture", &calls[0]->error);
 }
 
 gboolean
@@ -227,7 +240,7 @@ gst_surface_gl_pixel_buffer_download (GstSurfaceGLPixelBuffer *self,
     const GstSurfaceGLFrame *frame, GError **error)
 {
   use_context (self, frame->context, GL_PIXEL_PACK_BUFFER);
-  return gst_surface_gl_frame_run (frame, GST_MAP_READ, download, self, error);
+  return run_alone (self, frame, GST_MAP_READ, download, error);
 }
 
 static void

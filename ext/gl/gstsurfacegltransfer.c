@@ -28,10 +28,15 @@ init_conversion (TextureToRgbaParams *params, const GstVideoInfo *in,
         "converted to RGBA. State one in the caps, such as colorimetry=bt709",
         GST_VIDEO_INFO_NAME (in));
 
+  if (out->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235)
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "The bridge makes RGBA only in full range. Leave colorimetry out of "
+        "the caps, or add videoconvert");
+
   kg = 1 - kr - kb;
   *params = (TextureToRgbaParams){
     .width = out->width,
-    .height = out->height,
+    .height = GST_VIDEO_INFO_FIELD_HEIGHT (out),
     .chroma_shift = (int) in->finfo->w_sub[1],
     .black = full ? 0 : 16,
     .y_gain = to_fixed (full ? 1 : 255.0 / 219),
@@ -53,7 +58,8 @@ gst_surface_gl_transfer_configure (GstSurfaceGLTransfer *self,
 
   g_clear_pointer (&self->between, gst_surface_unref);
   gst_video_info_set_format (&self->between_info,
-      GST_VIDEO_INFO_FORMAT (to_gl ? out : in), out->width, out->height);
+      GST_VIDEO_INFO_FORMAT (to_gl ? out : in), out->width,
+      GST_VIDEO_INFO_FIELD_HEIGHT (out));
   self->converts = GST_VIDEO_INFO_FORMAT (in) != GST_VIDEO_INFO_FORMAT (out);
   return self->cpu &&
       (!self->converts || init_conversion (&self->conversion, in, out, error));
@@ -200,13 +206,12 @@ write_with_cuda (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
     const GstSurfaceFrame *in, const GstSurfaceGLFrame *out, GError **error)
 {
   GstSurfacePlane rgba[GST_VIDEO_MAX_PLANES] = { 0 };
+  GstSurfaceGLCudaJob job = { device, self->converts ? rgba : in->planes };
 
-  if (!self->converts)
-    return gst_surface_gl_cuda_write (out, device, in->planes, error);
-
-  get_between (self, device, rgba);
-  return convert (self, device, rgba, in->planes, error) &&
-      gst_surface_gl_cuda_write (out, device, rgba, error);
+  if (self->converts)
+    get_between (self, device, rgba);
+  return (!self->converts || convert (self, device, rgba, in->planes, error)) &&
+      gst_surface_gl_cuda_run (out, &job, error);
 }
 
 typedef struct
@@ -249,8 +254,10 @@ read_textures (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
 #ifdef HAVE_CUDA
   self->zero_copy = gst_surface_gl_cuda_share (in, device);
   if (self->zero_copy)
-    return gst_surface_gl_cuda_read (in, device, read_with_cuda,
-        &(CudaRead){ self, device, in, planes }, error);
+    return gst_surface_gl_cuda_run (in,
+        &(GstSurfaceGLCudaJob){ device, .read = read_with_cuda,
+            .read_data = &(CudaRead){ self, device, in, planes } },
+        error);
 #endif
   return read_through_host (self, in, planes, error);
 }

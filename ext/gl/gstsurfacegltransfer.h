@@ -17,13 +17,13 @@ G_BEGIN_DECLS
 typedef struct
 {
   gboolean interlaced; /* set for each frame: it has two fields, row by row */
+  gboolean converts;
   gboolean zero_copy; /* the way that the last frame took */
 
   /*< private >*/
   GstSurfaceDevice *cpu;
   GstSurfaceGLPixelBuffer pixel_buffer;
 
-  gboolean converts;
   TextureToRgbaParams conversion;
   GstVideoInfo between_info;
   GstSurface *between; /* the frame between the conversion and the textures */

@@ -10,9 +10,8 @@ endif
 
 gl_deps = [gst_gl_dep, gst_gl_prototypes_dep.partial_dependency(compile_args: true)]
 
-gl_frame_sources = files('gstsurfaceglframe.c')
-gl_batch_sources = files('gstsurfaceglbatch.c')
-gl_sources = gl_frame_sources + files(
+gl_batch_sources = files('gstsurfaceglbatch.c', 'gstsurfaceglframe.c')
+gl_sources = gl_batch_sources + files(
   'gstgltexturebridge.c',
   'gstsurfaceglcaps.c',
   'gstsurfaceglcontext.c',
@@ -22,7 +21,7 @@ gl_sources = gl_frame_sources + files(
 texture_sources = files('../../kernels/texture/texture.c')
 
 if have_cuda
-  gl_sources += gl_batch_sources + files('gstsurfaceglcuda.c')
+  gl_sources += files('gstsurfaceglcuda.c')
   texture_fatbin = custom_target(input: '../../kernels/texture/texture.cu',
     output: 'texture.fatbin', depfile: 'texture.fatbin.d',
     command: [nvcc, nvcc_args, '-fatbin', '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])

@@ -62,8 +62,8 @@ announce_batch (Producer *self, GError **error)
       return FALSE;
   }
   if (self->n_batched > 1)
-    gst_egl_stream_waker_stay_awake (
-        &self->sender->waker, self->ops->turn_time);
+    self->sender->waker.awake_until = g_get_monotonic_time () +
+        self->ops->turn_time;
   self->n_batched = 0;
   return TRUE;
 }

@@ -106,8 +106,7 @@ fill (GstEglStreamReceiver *receiver, gpointer link)
     gst_egl_stream_receiver_end (
         receiver, GST_EGL_STREAM_RECEIVER_FAILED, error);
 
-  for (release_frames (&self); self.n_held > 0; release_frames (&self))
-    gst_egl_stream_receiver_linger (receiver);
+  release_frames (&self);
   ops.close (link);
   gst_clear_caps (&self.caps);
 }

@@ -73,8 +73,7 @@ release_frames (Consumer *self)
 {
   GstEglStreamTicket *ticket;
 
-  while (self->n_held > 0 &&
-      (ticket = gst_egl_stream_receiver_collect (self->receiver))) {
+  while ((ticket = gst_egl_stream_receiver_collect (self->receiver))) {
     Stream *stream = ticket->stream;
 
     if (self->ops->release)
@@ -246,8 +245,8 @@ request_frames (Consumer *self, gint64 *timeout, GError **error)
   }
 
   if (self->n_taken > 1)
-    gst_egl_stream_waker_stay_awake (
-        &self->receiver->waker, self->ops->turn_time);
+    self->receiver->waker.awake_until = g_get_monotonic_time () +
+        self->ops->turn_time;
   request.count = self->n_taken;
   self->n_received -= MIN (self->n_received, self->n_taken);
   self->n_taken = self->n_released = 0;
@@ -332,8 +331,7 @@ fill (GstEglStreamReceiver *receiver, gpointer data)
   gst_egl_stream_receiver_end (receiver, end, error);
 
   /* Frames outlive their producer, but not their link. */
-  for (release_frames (&self); self.n_held > 0; release_frames (&self))
-    gst_egl_stream_receiver_linger (receiver);
+  release_frames (&self);
   g_clear_object (&self.socket);
   retire_stream (&self);
   g_clear_error (&self.driver_error);

@@ -231,17 +231,6 @@ gst_egl_stream_ticket_cancel (GstEglStreamTicket *ticket)
   settle (ticket, FALSE);
 }
 
-GstEglStreamTicket *
-gst_egl_stream_receiver_collect (GstEglStreamReceiver *self)
-{
-  LOCK_FOR_SCOPE (self);
-  GstEglStreamTicket *ticket = g_queue_pop_head (&self->returned);
-
-  if (ticket)
-    ticket->is_out = FALSE;
-  return ticket;
-}
-
 void
 gst_egl_stream_receiver_connect (
     GstEglStreamReceiver *self, GstEglStreamTransport transport, guint window)
@@ -292,9 +281,6 @@ gst_egl_stream_receiver_end (GstEglStreamReceiver *self,
 {
   LOCK_FOR_SCOPE (self);
 
-  if (self->ended)
-    return;
-
   self->ended = TRUE;
   self->end = result;
   self->error = error ? g_error_copy (error) : NULL;
@@ -309,13 +295,22 @@ gst_egl_stream_receiver_is_closing (GstEglStreamReceiver *self)
   return self->closing;
 }
 
-void
-gst_egl_stream_receiver_linger (GstEglStreamReceiver *self)
+GstEglStreamTicket *
+gst_egl_stream_receiver_collect (GstEglStreamReceiver *self)
 {
-  g_mutex_lock (&self->lock);
-  self->idle = self->returned.length == 0;
-  g_cond_broadcast (&self->cond);
-  g_mutex_unlock (&self->lock);
+  LOCK_FOR_SCOPE (self);
+  GstEglStreamTicket *ticket;
 
-  gst_egl_stream_waker_wait (&self->waker, NULL, -1);
+  while (self->ended && self->n_out > 0 && !self->returned.head) {
+    self->idle = TRUE;
+    g_cond_broadcast (&self->cond);
+    g_mutex_unlock (&self->lock);
+    gst_egl_stream_waker_wait (&self->waker, NULL, -1);
+    g_mutex_lock (&self->lock);
+  }
+
+  ticket = g_queue_pop_head (&self->returned);
+  if (ticket)
+    ticket->is_out = FALSE;
+  return ticket;
 }

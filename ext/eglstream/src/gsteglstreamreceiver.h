@@ -112,7 +112,8 @@ void gst_egl_stream_ticket_issue (GstEglStreamTicket *ticket,
 void gst_egl_stream_ticket_done (gpointer ticket);
 void gst_egl_stream_ticket_cancel (GstEglStreamTicket *ticket);
 
-/* A ticket that has come back, or NULL. */
+/* A ticket that has come back, or NULL. After the end it waits for those that
+ * are still out. */
 GstEglStreamTicket *gst_egl_stream_receiver_collect (
     GstEglStreamReceiver *receiver);
 
@@ -127,13 +128,9 @@ guint gst_egl_stream_receiver_take_demand (GstEglStreamReceiver *receiver);
 void gst_egl_stream_receiver_push (
     GstEglStreamReceiver *receiver, const GstEglStreamItem *item);
 
-/* Only the first end counts. */
 void gst_egl_stream_receiver_end (GstEglStreamReceiver *receiver,
     GstEglStreamReceiverResult result, const GError *error);
 
 gboolean gst_egl_stream_receiver_is_closing (GstEglStreamReceiver *receiver);
-
-/* Waits for a ticket, when nothing else is left to do. */
-void gst_egl_stream_receiver_linger (GstEglStreamReceiver *receiver);
 
 G_END_DECLS

@@ -286,12 +286,6 @@ gst_egl_stream_waker_init (GstEglStreamWaker *waker, GError **error)
 }
 
 void
-gst_egl_stream_waker_stay_awake (GstEglStreamWaker *waker, gint64 time)
-{
-  waker->awake_until = g_get_monotonic_time () + time;
-}
-
-void
 gst_egl_stream_waker_wait (
     GstEglStreamWaker *waker, GSocket *socket, gint64 timeout)
 {

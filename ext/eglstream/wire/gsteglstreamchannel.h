@@ -52,14 +52,12 @@ void gst_egl_stream_packet_clear (GstEglStreamPacket *packet);
 typedef struct
 {
   GstPoll *poll; /* the owner frees it */
+  /* The waiting thread may set a monotonic time until which it polls rather
+   * than sleeps. Waking up takes about 50 us in a virtual machine. */
   gint64 awake_until;
 } GstEglStreamWaker;
 
 gboolean gst_egl_stream_waker_init (GstEglStreamWaker *waker, GError **error);
-
-/* For the waiting thread: for the next @time microseconds, waits poll rather
- * than sleep. Waking up takes about 50 us in a virtual machine. */
-void gst_egl_stream_waker_stay_awake (GstEglStreamWaker *waker, gint64 time);
 
 /* Waits to be woken, for @socket (if given) to be readable, or for @timeout
  * microseconds (-1 is for ever). It may return early. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The joining of calls that wait for one GL thread. Only CUDA's interop uses
- * it, but it can be checked on any driver. */
+/* The joining of calls that wait for one GL thread. Only CUDA's calls are ever
+ * joined, but it can be checked on any driver. */
 
 #include "gltest.h"
 

@@ -102,6 +102,114 @@ GST_START_TEST (resizing_keeps_the_shape_of_the_picture)
 }
 GST_END_TEST;
 
+#define GL_NV12 GL_CAPS ",texture-target=2D,format=NV12,width=64,height=48"
+
+/* A scaler or converter lists what its own peer wants first. */
+GST_START_TEST (size_and_colorimetry_stay_whenever_downstream_allows)
+{
+  static const gchar *const cases[][3] = {
+    { GL_NV12, "video/x-raw,width=32,height=32;video/x-raw",
+        "video/x-raw,width=64,height=48" },
+    { GL_NV12, "video/x-raw,pixel-aspect-ratio=2/1;video/x-raw",
+        "video/x-raw,width=64,height=48,pixel-aspect-ratio=1/1" },
+    { GL_NV12, "video/x-raw,colorimetry=bt709;video/x-raw",
+        "video/x-raw,format=NV12,colorimetry=bt601" },
+    { GL_NV12, "video/x-raw,width=1280,height=960",
+        "video/x-raw,colorimetry=bt601" },
+    { "video/x-raw,format=NV12,width=64,height=48",
+        GL_CAPS ",colorimetry=bt709;" GL_CAPS, GL_CAPS ",colorimetry=bt601" },
+    { GL_NV12 ",colorimetry=bt2100-pq", "video/x-raw,format=RGBA",
+        "video/x-raw,colorimetry=1:1:14:7" },
+    { GL_NV12, "video/x-raw,format=RGBA,colorimetry=sRGB",
+        "video/x-raw,colorimetry=sRGB" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+
+    assert_negotiates (h, cases[i][0], cases[i][1], cases[i][2]);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (a_failed_negotiation_names_its_cause)
+{
+  static const struct
+  {
+    GstVideoFormat format;
+    const gchar *allowed, *cause, *remedy;
+  } cases[] = {
+    { GST_VIDEO_FORMAT_P010_10LE, GL_CAPS, "P010_10LE", "videoconvert" },
+    { GST_VIDEO_FORMAT_NV12, GL_CAPS ",width=32", "width=(int)32",
+        "videoscale" },
+    { GST_VIDEO_FORMAT_GRAY8, GL_CAPS ",format=RGBA", "GRAY8", "videoconvert" },
+    { GST_VIDEO_FORMAT_NV12, GL_CAPS ",format=RGBA,colorimetry=2:1:7:1",
+        "full range", "videoconvert" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+    g_autoptr (TestPicture) in = test_picture_new (cases[i].format, 64, 48);
+
+    gst_harness_set_sink_caps_str (h, cases[i].allowed);
+    fail_unless_equals_int (
+        test_harness_push (h, in, NULL), GST_FLOW_NOT_NEGOTIATED);
+    test_expect_message (h->element, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR,
+        cases[i].cause, cases[i].remedy, NULL);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (a_converted_frame_is_no_longer_a_gap)
+{
+  g_autoptr (GstHarness) h = test_harness_new ("gltexturebridge");
+  g_autoptr (TestPicture) picture = test_picture_new (
+      GST_VIDEO_FORMAT_NV12, 64, 48);
+  GstBuffer *in = test_picture_to_buffer (picture, NULL);
+  g_autoptr (GstBuffer) out = NULL;
+
+  GST_BUFFER_FLAG_SET (in, GST_BUFFER_FLAG_GAP);
+  gst_harness_set_sink_caps_str (h, GL_CAPS ",format=RGBA");
+  test_harness_set_caps_for (h, picture);
+  out = gst_harness_push_and_pull (h, in);
+  fail_if (GST_BUFFER_FLAG_IS_SET (out, GST_BUFFER_FLAG_GAP));
+}
+GST_END_TEST;
+
+GST_START_TEST (no_input_is_kept_from_its_camera)
+{
+  g_autoptr (GstHarness) to_gl = test_harness_new ("gltexturebridge");
+  g_autoptr (GstHarness) from_gl = test_harness_new ("gltexturebridge");
+  g_autoptr (TestPicture) picture = test_picture_new (
+      GST_VIDEO_FORMAT_NV12, 64, 48);
+  g_autoptr (GstBuffer) in = test_picture_to_buffer (picture, NULL);
+  g_autoptr (GstBuffer) textures = NULL;
+
+  test_harness_set_caps_for (to_gl, picture);
+  textures = gst_harness_push_and_pull (to_gl, gst_buffer_ref (in));
+  fail_unless (
+      gst_buffer_is_writable (in) && gst_buffer_is_all_memory_writable (in));
+
+  gst_harness_set_src_caps (from_gl, gst_pad_get_current_caps (to_gl->sinkpad));
+  fail_unless_equals_int (
+      gst_harness_push (from_gl, gst_buffer_ref (textures)), GST_FLOW_OK);
+  fail_unless (gst_buffer_is_writable (textures));
+}
+GST_END_TEST;
+
+GST_START_TEST (gaps_before_the_first_frame_preroll)
+{
+  g_autoptr (TestPipeline) pipeline = test_pipeline_new (
+      "videotestsrc ! valve drop=true drop-mode=transform-to-gap "
+      "! gltexturebridge ! gltexturebridge ! fakesink");
+
+  gst_element_set_state (pipeline, GST_STATE_PAUSED);
+  fail_unless_equals_int (
+      gst_element_get_state (pipeline, NULL, NULL, 30 * GST_SECOND),
+      GST_STATE_CHANGE_SUCCESS);
+}
+GST_END_TEST;
+
 GST_START_TEST (glimagesink_takes_nv24_from_gray16convert)
 {
   g_autoptr (TestPipeline) pipeline = test_pipeline_new (
@@ -406,6 +514,11 @@ static const TestEntry tests[] = {
   TEST_GL_NEEDS (direction_decides_which_side_is_gl, "on:cpu"),
   TEST_GL (the_format_changes_only_if_it_must),
   TEST_GL_NEEDS (resizing_keeps_the_shape_of_the_picture, "on:cpu"),
+  TEST_GL (size_and_colorimetry_stay_whenever_downstream_allows),
+  TEST_GL (a_failed_negotiation_names_its_cause),
+  TEST_GL (a_converted_frame_is_no_longer_a_gap),
+  TEST_GL (no_input_is_kept_from_its_camera),
+  TEST_GL_NEEDS (gaps_before_the_first_frame_preroll, "element:videotestsrc"),
   TEST_GL_NEEDS (glimagesink_takes_nv24_from_gray16convert,
       "element:videotestsrc element:glimagesink element:gray16convert"),
   TEST_GL (timestamps_flags_and_metas_cross_both_ways),

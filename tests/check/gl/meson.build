@@ -10,5 +10,5 @@ foreach name : ['pixels', 'sharing', 'element']
     link_with: gl_check_support, dependencies: [check_support_dep, gl_deps])
 endforeach
 
-check_programs += executable('gltexturebridge-batch', 'batch.c', gl_batch_sources, gl_frame_sources,
+check_programs += executable('gltexturebridge-batch', 'batch.c', gl_batch_sources,
   link_with: gl_check_support, dependencies: [check_support_dep, gl_deps])

@@ -510,6 +510,69 @@ GST_START_TEST (resizing_keeps_the_fields_apart)
 }
 GST_END_TEST;
 
+static void
+assert_field_crosses (
+    const gchar *chain, const TestPicture *field, const TestPicture *expected)
+{
+  g_autoptr (GstHarness) h = test_harness_new ("%s", chain);
+  GstVideoInfo info;
+
+  gst_video_info_set_interlaced_format (&info,
+      GST_VIDEO_INFO_FORMAT (&field->info), GST_VIDEO_INTERLACE_MODE_ALTERNATE,
+      field->info.width, 2 * field->info.height);
+  test_harness_allow_video_meta (h);
+  gst_harness_set_src_caps (h, gst_video_info_to_caps (&info));
+
+  /* Enough for the pools to go round. */
+  for (guint i = 0; i < 5; i++) {
+    GstBuffer *in = gst_buffer_new_and_alloc (info.size);
+    g_autoptr (GstCaps) caps = NULL;
+    g_autoptr (GstBuffer) out = NULL;
+    g_autoptr (TestPicture) actual = NULL;
+    g_autoptr (GstCaps) field_caps = test_picture_caps (expected);
+    GstVideoInfo out_info;
+    GstVideoFrame frame;
+
+    test_picture_write (field, in);
+    GST_BUFFER_FLAG_SET (in, GST_VIDEO_BUFFER_FLAG_TOP_FIELD);
+    fail_unless_equals_int (gst_harness_push (h, in), GST_FLOW_OK);
+    out = gst_harness_pull (h);
+    caps = gst_pad_get_current_caps (h->sinkpad);
+    fail_unless (gst_caps_features_contains (
+        gst_caps_get_features (caps, 0), GST_CAPS_FEATURE_FORMAT_INTERLACED));
+
+    fail_unless (gst_video_info_from_caps (&out_info, caps));
+    fail_unless (gst_video_frame_map (&frame, &out_info, out, GST_MAP_READ));
+    fail_unless (GST_VIDEO_FRAME_IS_TOP_FIELD (&frame));
+    fail_unless_equals_int (
+        GST_VIDEO_FRAME_COMP_HEIGHT (&frame, 0), expected->info.height);
+    gst_video_frame_unmap (&frame);
+
+    actual = test_picture_new_from_buffer (out, field_caps);
+    test_assert_pictures_close (actual, expected, field == expected ? 0 : 1);
+  }
+}
+
+#define FIELDS "video/x-raw(format:Interlaced)"
+
+GST_START_TEST (alternate_fields_cross_as_pictures_of_half_the_height)
+{
+  g_autoptr (TestPicture) nv12 = test_picture_new_random (
+      GST_VIDEO_FORMAT_NV12, 66, 24, 1);
+  g_autoptr (TestPicture) rgba = to_rgba (nv12, &colorimetries[1]);
+  g_autoptr (TestPicture) small = resize (rgba, 33, 12);
+
+  assert_field_crosses ("gltexturebridge", nv12, nv12);
+  assert_field_crosses ("gltexturebridge", rgba, rgba);
+  assert_field_crosses (THERE_AND_BACK, nv12, nv12);
+  assert_field_crosses (THERE_AND_BACK " ! capsfilter caps=\"" FIELDS
+                                       ",format=RGBA\"",
+      nv12, rgba);
+  assert_field_crosses (
+      THERE_AND_BACK " ! capsfilter caps=\"" FIELDS ",width=33\"", rgba, small);
+}
+GST_END_TEST;
+
 static void (*real_get_integer) (GLenum name, GLint *value);
 static guint n_questions;
 
@@ -583,6 +646,7 @@ static const TestEntry tests[] = {
   TEST_GL_NEEDS (yuv_is_resized_and_converted_at_once, "element:glupload"),
   TEST_GL (interlaced_frames_take_their_chroma_by_field),
   TEST_GL (resizing_keeps_the_fields_apart),
+  TEST_GL (alternate_fields_cross_as_pictures_of_half_the_height),
   TEST_PROBED (gles_gives_the_same_pixels, NULL, test_probe_gles),
   TEST_GL_NEEDS (a_photograph_of_odd_size_keeps_its_colours, "samples"),
 };
