@@ -169,7 +169,10 @@ gst_plane_merge_query_caps (
       gst_caps_append (
           frames, gst_planes_caps_new_for_format (gst_planes_formats[i]));
   }
-  taken = gst_pad_peer_query_caps (srcpad, frames);
+  /* The answer for luma speaks for all of a splitter's planes. */
+  taken = kind == GST_PLANE_Y || wanted == GST_VIDEO_FORMAT_UNKNOWN ?
+      gst_pad_peer_query_caps (srcpad, frames) :
+      gst_caps_ref (frames);
 
   for (guint i = 0; i < N_FORMATS; i++) {
     g_autoptr (GstCaps) frame = gst_planes_caps_new_for_format (

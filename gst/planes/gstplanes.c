@@ -197,7 +197,7 @@ gst_planes_copy_metadata (GstBuffer *dst, const GstVideoInfo *dst_info,
 {
   gst_surface_buffer_copy_metadata (dst, dst_info, src, src_info);
   /* A blank frame has grey planes, and blank luma can have any colour. */
-  GST_BUFFER_FLAG_UNSET (dst, GST_BUFFER_FLAG_GAP);
+  gst_buffer_unset_flags (dst, GST_BUFFER_FLAG_GAP);
 }
 
 static gboolean

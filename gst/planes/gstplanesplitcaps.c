@@ -30,8 +30,7 @@ copy_size (GstStructure *frame, const GstStructure *plane, const gchar *field,
 static GstCaps *
 ask_branch (GstPad *pad, GstPlaneKind kind, GstVideoFormat format)
 {
-  static const gchar *const shared[] = { "framerate", "pixel-aspect-ratio",
-    "interlace-mode" };
+  static const gchar *const shared[] = { "framerate", "pixel-aspect-ratio" };
   const GstVideoFormatInfo *finfo = gst_video_format_get_info (format);
   GstCaps *frames = gst_caps_new_empty ();
   g_autoptr (GstCaps) offer = NULL;
@@ -46,7 +45,9 @@ ask_branch (GstPad *pad, GstPlaneKind kind, GstVideoFormat format)
   gst_caps_set_simple (offer, "frame-format", G_TYPE_STRING, finfo->name, NULL);
   taken = gst_pad_peer_query_caps (pad, offer);
 
-  for (guint i = 0; i < gst_caps_get_size (taken); i++) {
+  /* Last first: a scaler lists its own output before all that it takes, and one
+   * branch's liking is no reason to change the frames of all. */
+  for (guint i = gst_caps_get_size (taken); i-- > 0;) {
     const GstStructure *plane = gst_caps_get_structure (taken, i);
     GstCaps *one = gst_planes_caps_new_for_format (format);
     GstStructure *frame = gst_caps_get_structure (one, 0);

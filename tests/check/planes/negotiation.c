@@ -27,6 +27,9 @@ GST_START_TEST (the_pads_in_use_decide_the_format)
       "async=false "
       "s.src_uv ! video/x-raw,width=64",
         "GRAY16_LE", 64 },
+    { "planesplit name=s s.src_y ! queue ! videoscale ! video/x-raw,width=64 ! "
+      "fakesink async=false s.src_uv",
+        "GRAY16_LE", 160 },
     { SPLIT_AND_MERGE " ! video/x-raw,format=NV16", "NV16", 320 },
     { "planemerge ! video/x-raw,format=NV12", "NV12", 320 },
     { "planemerge ! video/x-raw,format=P010_10LE", "P010_10LE", 320 },
@@ -179,7 +182,8 @@ GST_START_TEST (a_shut_branch_does_not_stop_a_change_of_size)
 GST_END_TEST;
 
 static const TestEntry tests[] = {
-  TEST_NEEDS (the_pads_in_use_decide_the_format, "element:videoconvert"),
+  TEST_NEEDS (the_pads_in_use_decide_the_format,
+      "element:videoconvert element:videoscale"),
   TEST_NEEDS (luma_goes_into_an_eight_bit_encoder, "element:jpegenc"),
   TEST (a_branch_that_refuses_its_plane_is_named),
   TEST_NEEDS (the_range_of_grey_is_kept, "element:videoconvert"),

@@ -128,6 +128,26 @@ GST_START_TEST (live_planes_stay_together_however_late_a_branch_is)
 }
 GST_END_TEST;
 
+GST_START_TEST (repeated_luma_keeps_its_chroma)
+{
+  g_autoptr (TestPipeline) pipeline = play (SOURCE,
+      BRANCHES ("queue ! videorate ! video/x-raw,framerate=75/1 !", "queue !"));
+  guint count = 0;
+
+  for (guint n = 0; n < N_FRAMES; n++)
+    send (pipeline, n, n * FRAME);
+  gst_app_src_end_of_stream (GST_APP_SRC (test_child (pipeline, "in")));
+  for (;; count++) {
+    g_autoptr (TestPicture) out = test_pipeline_pull (pipeline, "out");
+
+    if (!out)
+      break;
+    test_assert_component_is (out, 1, test_picture_get (out, 0, 0, 0) + 1);
+  }
+  fail_unless (count >= 3 * (N_FRAMES - 1));
+}
+GST_END_TEST;
+
 #define FLIP "videoflip method=horizontal-flip !"
 #define RESCALE                                                         \
   "videoscale method=0 ! video/x-raw,width=32 ! videoscale method=0 ! " \
@@ -245,6 +265,32 @@ GST_START_TEST (loops_at_any_rate_are_as_without_the_elements)
     fail_unless_equals_string (direct, control);
     fail_unless_equals_string (queued, control);
   }
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+count_rate_changes (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_INSTANT_RATE_CHANGE)
+    g_atomic_int_inc ((gint *) count);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (an_instant_rate_change_passes_once)
+{
+  g_autoptr (TestPipeline) pipeline = play (SOURCE, DIRECT);
+  gint count = 0;
+
+  gst_pad_add_probe (test_child (pipeline, "out")->sinkpads->data,
+      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, count_rate_changes, &count, NULL);
+  for (guint n = 0; n < 6; n++) {
+    if (n == 3)
+      gst_pad_push_event (test_child (pipeline, "in")->srcpads->data,
+          gst_event_new_instant_rate_change (4, GST_SEGMENT_FLAG_NONE));
+    send (pipeline, n, n * FRAME);
+    expect (pipeline, n, n);
+  }
+  fail_unless_equals_int (g_atomic_int_get (&count), 1);
 }
 GST_END_TEST;
 
@@ -488,7 +534,9 @@ static const TestEntry tests[] = {
       "element:videoflip element:videoscale element:videoconvert"),
   TEST_NEEDS (
       loops_at_any_rate_are_as_without_the_elements, "element:rawvideoparse"),
+  TEST (an_instant_rate_change_passes_once),
   TEST (dropped_chroma_repeats_with_a_warning_and_then_recovers),
+  TEST_NEEDS (repeated_luma_keeps_its_chroma, "element:videorate"),
   TEST (dropped_luma_takes_its_chroma_with_it),
   TEST (a_leaky_luma_branch_gives_whole_frames),
   TEST_NEEDS (a_seek_ends_though_chroma_is_shut_off, "element:rawvideoparse"),
