@@ -158,15 +158,16 @@ warn_once (GstPlaneMergePad *pad, gboolean *said, const gchar *text)
   *said = TRUE;
 }
 
-/* As behind a tee and two splitters, which add the plane to the stream's ID. */
+/* As behind a tee and two splitters, which add the plane to the stream's ID. A
+ * stream that has not started yet may turn out to be one. */
 static gboolean
-are_planes_of_one_stream (GstPlaneMergePad *a, GstPlaneMergePad *b)
+may_be_of_one_stream (GstPlaneMergePad *a, GstPlaneMergePad *b)
 {
   g_autofree gchar *first = gst_pad_get_stream_id (GST_PAD (a)),
                    *second = gst_pad_get_stream_id (GST_PAD (b));
 
-  return first && second && g_str_has_suffix (first, "/y") &&
-      strncmp (first, second, strlen (first) - 1) == 0;
+  return first && g_str_has_suffix (first, "/y") &&
+      (!second || strncmp (first, second, strlen (first) - 1) == 0);
 }
 
 /* How long to wait for the plane that goes with @sibling, on a @pad that has
@@ -211,8 +212,8 @@ expect_chroma (GstPlaneMergePad *self, GstPlaneMergePad *luma, GstBuffer *head)
     return GST_PLANE_WAIT_NONE;
 
   wait = expect (self, head, g_atomic_int_get (&self->relation));
-  return wait == GST_PLANE_WAIT_DEADLINE &&
-          are_planes_of_one_stream (luma, self) && !has_waited (self, GRACE) ?
+  return wait == GST_PLANE_WAIT_DEADLINE && may_be_of_one_stream (luma, self) &&
+          !has_waited (self, GRACE) ?
       GST_PLANE_WAIT_ARRIVAL :
       wait;
 }
@@ -233,7 +234,7 @@ gst_plane_merge_pad_pair (
 
     if (!next && head && !is_frame)
       return relation == GST_PLANE_RELATION_SIBLING ||
-              are_planes_of_one_stream (luma, self) ?
+              may_be_of_one_stream (luma, self) ?
           GST_PLANE_WAIT_NONE :
           expect_chroma (self, luma, head);
     if (!next)

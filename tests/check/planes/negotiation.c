@@ -114,7 +114,6 @@ GST_END_TEST;
 GST_START_TEST (alternate_fields_come_back_with_their_flags)
 {
   g_autoptr (GstHarness) h = test_harness_new (SPLIT_AND_MERGE);
-  g_autoptr (GstCaps) caps = NULL;
 
   gst_harness_set_src_caps_str (h,
       "video/x-raw(format:Interlaced),format=NV12,width=64,height=48,"
@@ -126,19 +125,19 @@ GST_START_TEST (alternate_fields_come_back_with_their_flags)
         GST_VIDEO_FORMAT_NV12, 64, 24, i);
     GstBuffer *in = gst_buffer_new_memdup (field->planes[0], field->size);
     g_autoptr (GstBuffer) out = NULL;
+    g_autoptr (GstCaps) caps = NULL;
 
     GST_BUFFER_FLAG_SET (in, flag);
     fail_unless_equals_int (gst_harness_push (h, in), GST_FLOW_OK);
     out = gst_harness_pull (h);
+    caps = gst_pad_get_current_caps (h->sinkpad);
+    fail_unless (gst_caps_features_contains (
+        gst_caps_get_features (caps, 0), GST_CAPS_FEATURE_FORMAT_INTERLACED));
     fail_unless_equals_int (gst_buffer_get_size (out), field->size);
     fail_if (gst_buffer_memcmp (out, 0, field->planes[0], field->size));
     fail_unless_equals_int (
         GST_BUFFER_FLAGS (out) & GST_VIDEO_BUFFER_FLAG_TOP_FIELD, flag);
   }
-
-  caps = gst_pad_get_current_caps (h->sinkpad);
-  fail_unless (gst_caps_features_contains (
-      gst_caps_get_features (caps, 0), GST_CAPS_FEATURE_FORMAT_INTERLACED));
 }
 GST_END_TEST;
 

@@ -278,19 +278,20 @@ count_rate_changes (GstPad *pad, GstPadProbeInfo *info, gpointer count)
 
 GST_START_TEST (an_instant_rate_change_passes_once)
 {
-  g_autoptr (TestPipeline) pipeline = play (SOURCE, DIRECT);
   gint count = 0;
+  g_autoptr (TestPipeline) pipeline = play (SOURCE, DIRECT);
 
   gst_pad_add_probe (test_child (pipeline, "out")->sinkpads->data,
       GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, count_rate_changes, &count, NULL);
   for (guint n = 0; n < 6; n++) {
-    if (n == 3)
+    if (n == 3) {
       gst_pad_push_event (test_child (pipeline, "in")->srcpads->data,
           gst_event_new_instant_rate_change (4, GST_SEGMENT_FLAG_NONE));
+      fail_unless_equals_int (g_atomic_int_get (&count), 1);
+    }
     send (pipeline, n, n * FRAME);
     expect (pipeline, n, n);
   }
-  fail_unless_equals_int (g_atomic_int_get (&count), 1);
 }
 GST_END_TEST;
 
