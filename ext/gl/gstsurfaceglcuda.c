@@ -272,14 +272,14 @@ update_object (Registration *self, CUarray array, GError **error)
 }
 
 static void
-run_job (GstSurfaceGLCall *call, Registration **registrations)
+run_job (GstSurfaceGLCall *call, Registration **registrations, guint n_planes)
 {
   const GstSurfaceGLCudaJob *job = call->data;
   GError **error = &call->error;
   gboolean ok = TRUE;
   CUarray array;
 
-  for (guint i = 0; i < call->frame->n_planes && ok; i++) {
+  for (guint i = 0; i < n_planes && ok; i++) {
     Registration *registration = registrations[i];
 
     ok = check (cu.GraphicsSubResourceGetMappedArray (
@@ -302,15 +302,16 @@ run_jobs (GstSurfaceGLCall **calls, guint n_calls)
   CUstream stream = gst_surface_cuda_device_get_stream (
       device, GST_SURFACE_QUEUE_COMPUTE);
   Registration *registrations[GST_SURFACE_GL_MAX_BATCH][GST_VIDEO_MAX_PLANES];
+  guint n_planes[GST_SURFACE_GL_MAX_BATCH];
   CUgraphicsResource resources[GST_SURFACE_GL_MAX_BATCH * GST_VIDEO_MAX_PLANES];
   g_autoptr (GError) error = NULL;
   guint n = 0;
 
   for (guint i = 0; i < n_calls; i++) {
-    const GstSurfaceGLFrame *frame = calls[i]->frame;
-
-    for (guint j = 0; j < frame->n_planes; j++, n++) {
-      registrations[i][j] = find_registration (&frame->textures[j], device);
+    n_planes[i] = calls[i]->frame->n_planes;
+    for (guint j = 0; j < n_planes[i]; j++, n++) {
+      registrations[i][j] = find_registration (
+          &calls[i]->frame->textures[j], device);
       resources[n] = registrations[i][j]->resource;
       cu.GraphicsResourceSetMapFlags (resources[n],
           calls[i]->flags == GST_MAP_WRITE ?
@@ -322,7 +323,7 @@ run_jobs (GstSurfaceGLCall **calls, guint n_calls)
   if (check (cu.GraphicsMapResources (n, resources, stream), "map textures",
           &error)) {
     for (guint i = 0; i < n_calls; i++)
-      run_job (calls[i], registrations[i]);
+      run_job (calls[i], registrations[i], n_planes[i]);
     check (cu.GraphicsUnmapResources (n, resources, stream), "unmap textures",
         &error);
   }

@@ -73,7 +73,8 @@ release_frames (Consumer *self)
 {
   GstEglStreamTicket *ticket;
 
-  while ((ticket = gst_egl_stream_receiver_collect (self->receiver))) {
+  while (self->ops &&
+      (ticket = gst_egl_stream_receiver_collect (self->receiver))) {
     Stream *stream = ticket->stream;
 
     if (self->ops->release)
