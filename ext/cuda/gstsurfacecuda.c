@@ -43,20 +43,6 @@ get_current_device (GError **error)
 }
 
 static gboolean
-check_info (const GstVideoInfo *info, GError **error)
-{
-  if (info->width < 1 || info->height < 1 ||
-      info->width > GST_SURFACE_MAX_SIZE ||
-      info->height > GST_SURFACE_MAX_SIZE ||
-      GST_VIDEO_INFO_N_PLANES (info) == 0)
-    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
-        "Frames are raw video of 1 to %d pixels a side, not %dx%d %s",
-        GST_SURFACE_MAX_SIZE, info->width, info->height,
-        GST_VIDEO_INFO_NAME (info));
-  return TRUE;
-}
-
-static gboolean
 read_planes (const GstSurfaceLayout *layout, const GstSurfaceCudaPlane *planes,
     GstSurfaceAddress *addresses, GError **error)
 {
@@ -95,7 +81,7 @@ gst_surface_cuda_buffer_wrap (const GstVideoInfo *info,
 
   g_return_val_if_fail (info && info->finfo && planes, NULL);
 
-  if (check_info (info, error)) {
+  if (gst_surface_layout_check (info, error)) {
     /* The host copy, made only if somebody maps it, has GStreamer's layout. */
     GstVideoInfo standard;
 
@@ -127,6 +113,42 @@ gst_surface_cuda_buffer_wrap (const GstVideoInfo *info,
   GST_MINI_OBJECT_FLAG_SET (
       gst_buffer_peek_memory (buffer, 0), GST_MEMORY_FLAG_READONLY);
   return buffer;
+}
+
+/* A frame from elsewhere is staged through a pool that has to outlast the
+ * mapping, and must not outlast the application's buffers, as its context need
+ * not. So the memories that went through it own it, and a new memory borrows
+ * that of the last. */
+#define STAGING_QUARK g_quark_from_static_string ("gst-surface-staging")
+G_LOCK_DEFINE_STATIC (staging);
+static GWeakRef last_staging;
+
+static gboolean
+stage (Mapping *self, GError **error)
+{
+  GstMiniObject *memory = GST_MINI_OBJECT (
+      gst_buffer_peek_memory (self->buffer, 0));
+  GstSurfaceInput *input = &self->input;
+
+  G_LOCK (staging);
+  g_set_object (
+      &input->staging, gst_mini_object_get_qdata (memory, STAGING_QUARK));
+  G_UNLOCK (staging);
+  if (!input->staging)
+    input->staging = g_weak_ref_get (&last_staging);
+
+  if (!gst_surface_input_stage (
+          input, &self->frame, GST_SURFACE_ALL_PLANES, self->device, error))
+    return FALSE;
+
+  if (self->frame.staged) {
+    g_weak_ref_set (&last_staging, input->staging);
+    G_LOCK (staging);
+    gst_mini_object_set_qdata (memory, STAGING_QUARK,
+        gst_object_ref (input->staging), gst_object_unref);
+    G_UNLOCK (staging);
+  }
+  return TRUE;
 }
 
 static void
@@ -182,7 +204,7 @@ gst_surface_cuda_buffer_map (GstBuffer *buffer, const GstVideoInfo *info,
     return GST_SURFACE_FAIL (error, RESOURCE, WRITE,
         "The buffer or its memory is shared or read-only, so it cannot be "
         "mapped for writing");
-  if (!check_info (info, error))
+  if (!gst_surface_layout_check (info, error))
     return FALSE;
 
   self = g_new0 (Mapping, 1);
@@ -193,9 +215,7 @@ gst_surface_cuda_buffer_map (GstBuffer *buffer, const GstVideoInfo *info,
   if (!self->device ||
       !gst_surface_frame_open (&self->frame, buffer, info, 0,
           writes ? GST_MAP_READWRITE : GST_MAP_READ, error) ||
-      (writes && !check_writable (self, error)) ||
-      !gst_surface_input_stage (&self->input, &self->frame,
-          GST_SURFACE_ALL_PLANES, self->device, error))
+      (writes && !check_writable (self, error)) || !stage (self, error))
     return FALSE;
 
   for (guint i = 0; i < self->frame.layout.n_planes; i++)
@@ -230,6 +250,17 @@ gst_surface_cuda_buffer_unmap (GstSurfaceCudaMap *map)
     gst_surface_frame_publish (&self->frame, &error);
   if (error)
     GST_ERROR ("%s", error->message);
+
+  /* Reusing or freeing the copy sooner would make the host wait for @stream. */
+  if (self->frame.staged) {
+    GstSurfaceFence fence = { { 0 } };
+
+    gst_surface_timeline_submit (
+        self->device->timeline, GST_SURFACE_QUEUE_FOREIGN, &fence, NULL);
+    gst_surface_timeline_defer (self->device->timeline, &fence,
+        (GDestroyNotify) gst_buffer_unref,
+        g_steal_pointer (&self->frame.staged));
+  }
 }
 
 #else

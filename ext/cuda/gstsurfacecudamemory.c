@@ -13,6 +13,10 @@
 #define GST_USE_UNSTABLE_API
 #include <gst/cuda/gstcudabufferpool.h>
 
+/* Stock elements read each plane through a texture, and must first copy one
+ * that does not start at a multiple of this. */
+#define TEXTURE_ALIGN 512
+
 static struct
 {
   gboolean (*load_library) (void);
@@ -241,6 +245,7 @@ fit_cuda_geometry (const GstSurfaceLayout *layout,
   for (guint i = 0; i < layout->n_planes; i++) {
     if (planes[i].pitch != planes[0].pitch ||
         layout->planes[i].row_bytes > layout->planes[0].row_bytes ||
+        gst_surface_cuda_pointer (&planes[i]) % TEXTURE_ALIGN != 0 ||
         gst_surface_cuda_pointer (&planes[i]) !=
             gst_surface_cuda_pointer (&planes[0]) + info->size)
       return FALSE;
@@ -249,8 +254,8 @@ fit_cuda_geometry (const GstSurfaceLayout *layout,
     info->stride[i] = (gint) planes[i].pitch;
     info->size += planes[i].pitch * layout->planes[i].rows;
   }
-  /* Stock elements read it through textures. */
-  return planes[0].pitch % 32 == 0;
+  /* A texture's rows have an alignment too. */
+  return planes[0].pitch % 32 == 0 && !layout->field_chroma;
 }
 
 static GstBuffer *export(

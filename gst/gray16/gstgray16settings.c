@@ -2,9 +2,6 @@
 
 #include "gstgray16settings.h"
 
-#include <gst/surface/device/gstsurfaceerror.h>
-#include <gst/surface/memory/gstsurfacelayout.h>
-
 #define NO_INVALID_VALUE 65536
 #define MAX_THREADS 256
 
@@ -12,9 +9,6 @@
   (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS | \
       GST_PARAM_MUTABLE_PLAYING)
 #define LIVE (FIXED | GST_PARAM_CONTROLLABLE)
-
-/* Where each property lies in the settings, by id. */
-static gsize offsets[32];
 
 static GType
 gst_gray16_mode_get_type (void)
@@ -38,17 +32,14 @@ gst_gray16_mode_get_type (void)
 }
 
 void
-gst_gray16_settings_install (GObjectClass *klass)
+gst_gray16_settings_install (GstSurfaceFilterClass *klass)
 {
 #define AT(field) G_STRUCT_OFFSET (GstGray16Settings, field)
-  const struct
-  {
-    gsize offset;
-    GParamSpec *pspec;
-  } properties[] = {
+  const GstSurfaceSetting rows[] = {
     { AT (mode),
         g_param_spec_enum ("mode", "Mode", "How samples become output levels",
-            gst_gray16_mode_get_type (), GST_GRAY16_MODE_SHIFT, FIXED) },
+            gst_gray16_mode_get_type (), GST_GRAY16_MODE_SHIFT, FIXED),
+        .affects_caps = TRUE },
     { AT (bit_depth),
         g_param_spec_uint ("bit-depth", "Bit depth",
             "Significant low bits of a sample, for mode=shift", 8, 16, 16,
@@ -109,7 +100,8 @@ gst_gray16_settings_install (GObjectClass *klass)
     { AT (colormap),
         g_param_spec_enum ("colormap", "Colour map",
             "False colour for the levels", GST_TYPE_GRAY16_COLORMAP,
-            GST_GRAY16_COLORMAP_GRAY, FIXED) },
+            GST_GRAY16_COLORMAP_GRAY, FIXED),
+        .affects_caps = TRUE },
     { AT (invert),
         g_param_spec_boolean ("invert", "Invert",
             "Draw high samples dark (black-hot)", FALSE, LIVE) },
@@ -129,48 +121,9 @@ gst_gray16_settings_install (GObjectClass *klass)
             "Post a gray16-levels message for each frame", FALSE, FIXED) },
   };
 #undef AT
-  G_STATIC_ASSERT (G_N_ELEMENTS (properties) < G_N_ELEMENTS (offsets));
 
-  for (guint id = 1; id <= G_N_ELEMENTS (properties); id++) {
-    offsets[id] = properties[id - 1].offset;
-    g_object_class_install_property (klass, id, properties[id - 1].pspec);
-  }
-  gst_type_mark_as_plugin_api (gst_gray16_mode_get_type (), 0);
-  gst_type_mark_as_plugin_api (GST_TYPE_GRAY16_COLORMAP, 0);
-}
-
-void
-gst_gray16_settings_set (GstGray16Settings *self, guint id, const GValue *value)
-{
-  gpointer field = G_STRUCT_MEMBER_P (self, offsets[id]);
-
-  if (G_VALUE_HOLDS_DOUBLE (value))
-    *(gdouble *) field = g_value_get_double (value);
-  else if (G_VALUE_HOLDS_UINT (value))
-    *(guint *) field = g_value_get_uint (value);
-  else if (G_VALUE_HOLDS_INT (value))
-    *(gint *) field = g_value_get_int (value);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    *(gint *) field = g_value_get_enum (value);
-  else
-    *(gboolean *) field = g_value_get_boolean (value);
-}
-
-void
-gst_gray16_settings_get (const GstGray16Settings *self, guint id, GValue *value)
-{
-  gconstpointer field = G_STRUCT_MEMBER_P (self, offsets[id]);
-
-  if (G_VALUE_HOLDS_DOUBLE (value))
-    g_value_set_double (value, *(const gdouble *) field);
-  else if (G_VALUE_HOLDS_UINT (value))
-    g_value_set_uint (value, *(const guint *) field);
-  else if (G_VALUE_HOLDS_INT (value))
-    g_value_set_int (value, *(const gint *) field);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    g_value_set_enum (value, *(const gint *) field);
-  else
-    g_value_set_boolean (value, *(const gboolean *) field);
+  gst_surface_filter_class_set_settings (
+      klass, rows, G_N_ELEMENTS (rows), sizeof (GstGray16Settings));
 }
 
 gboolean

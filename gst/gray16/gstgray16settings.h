@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gstgray16palette.h"
+#include <gst/surface/element/gstsurfacefilter.h>
 
 #include "kernels/gray16/gray16.h"
 
@@ -36,13 +37,7 @@ typedef struct
   gboolean post_messages;
 } GstGray16Settings;
 
-/* Installs them with ids from 1. */
-void gst_gray16_settings_install (GObjectClass *klass);
-
-void gst_gray16_settings_set (
-    GstGray16Settings *settings, guint id, const GValue *value);
-void gst_gray16_settings_get (
-    const GstGray16Settings *settings, guint id, GValue *value);
+void gst_gray16_settings_install (GstSurfaceFilterClass *klass);
 
 /* Whether the output has chroma of its own, or only neutral. */
 gboolean gst_gray16_settings_has_color (const GstGray16Settings *settings);

@@ -16,24 +16,16 @@
 
 #include "config.h"
 
-#include "gstgray16elements.h"
-
+#include <gst/surface/element/gstsurfacefilter.h>
 #include "kernels/gray16/gray16.h"
 
-struct _GstGray16Unpack
-{
-  GstSurfaceFilter parent;
-};
-
-G_DEFINE_TYPE (GstGray16Unpack, gst_gray16_unpack, GST_TYPE_SURFACE_FILTER);
-GST_ELEMENT_REGISTER_DEFINE (
-    gray16unpack, "gray16unpack", GST_RANK_NONE, GST_TYPE_GRAY16_UNPACK);
+GST_SURFACE_FILTER_DEFINE (GstGray16Unpack, gst_gray16_unpack, gray16unpack);
 
 static gboolean
 gst_gray16_unpack_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
     const GstSurfaceFrame *out, GError **error)
 {
-  const GstVideoInfo *info = &filter->input.info;
+  const GstVideoInfo *info = &filter->in;
   const Gray16UnpackParams params = { info->width, info->height,
     GST_VIDEO_INFO_COMP_PSTRIDE (info, 1) };
   const GstSurfaceLaunch launch = {
@@ -51,25 +43,13 @@ gst_gray16_unpack_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
 }
 
 static void
-gst_gray16_unpack_class_init (GstGray16UnpackClass *klass)
+gst_gray16_unpack_class_init (GstSurfaceFilterClass *klass)
 {
-  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
-  GstSurfaceFilterClass *filter_class = GST_SURFACE_FILTER_CLASS (klass);
-
-  gst_element_class_set_static_metadata (element_class, "16-bit grey unpacker",
-      "Filter/Converter/Video",
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+      "16-bit grey unpacker", "Filter/Converter/Video",
       "Restores the samples that gray16convert mode=pack stored",
       GST_SURFACE_AUTHOR);
-  gst_surface_add_pad_template (
-      element_class, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, "{ NV24, Y444 }");
-  gst_surface_add_pad_template (
-      element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, "GRAY16_LE");
-
-  filter_class->changes_format = TRUE;
-  filter_class->process = gst_gray16_unpack_process;
-}
-
-static void
-gst_gray16_unpack_init (GstGray16Unpack *self)
-{
+  gst_surface_filter_class_set_formats (klass, "{ NV24, Y444 }", "GRAY16_LE");
+  klass->changes.format = GST_SURFACE_CHANGE_FREELY;
+  klass->process = gst_gray16_unpack_process;
 }

@@ -2,13 +2,13 @@
 
 #include "config.h"
 
-#include "gstgray16elements.h"
+#include <gst/surface/element/gstsurfacefilter.h>
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
-  return GST_ELEMENT_REGISTER (gray16convert, plugin) &&
-      GST_ELEMENT_REGISTER (gray16unpack, plugin);
+  return GST_SURFACE_REGISTER (gray16convert, plugin) &&
+      GST_SURFACE_REGISTER (gray16unpack, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, surfacegray16,

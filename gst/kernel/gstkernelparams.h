@@ -33,4 +33,9 @@ gboolean gst_kernel_params_have_same_names (
 void gst_kernel_params_update (
     GstKernelParams *params, const GstKernelParams *from);
 
+/* The names, quoted and with commas between, that the code in @text never
+ * mentions, or NULL. */
+gchar *gst_kernel_params_find_unused (
+    const GstKernelParams *params, const gchar *text);
+
 G_END_DECLS

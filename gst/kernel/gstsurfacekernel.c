@@ -65,10 +65,6 @@ struct _GstSurfaceKernel
    * locks, so that frames never wait for another thread's compiler. */
   GstKernelBuild *build;
   GstKernelParams build_params;
-
-  /* The streaming thread's. */
-  GstKernelFormats formats;
-  GstSurface *aligned_input;
 };
 
 #define parent_class gst_surface_kernel_parent_class
@@ -161,12 +157,13 @@ compile (GstSurfaceKernel *self, GstKernelSource *source,
   return build != NULL;
 }
 
-/* Does as much as it can, and reports the first failure. */
-static void
+/* Does as much as it can, and reports the first failure. Returns whether the
+ * source or the names of the params have changed. */
+static gboolean
 apply_changes (GstSurfaceKernel *self, GError **error)
 {
   GstKernelParams before = self->params;
-  gboolean source_changed, params_changed;
+  gboolean source_changed, params_changed, differs;
 
   GST_OBJECT_LOCK (self);
   source_changed = self->source_changed;
@@ -178,15 +175,26 @@ apply_changes (GstSurfaceKernel *self, GError **error)
   if (source_changed)
     source_changed = read_source (self, *error ? NULL : error);
 
-  if (self->build &&
-      (source_changed ||
-          !gst_kernel_params_have_same_names (&before, &self->params)))
+  differs = source_changed ||
+      !gst_kernel_params_have_same_names (&before, &self->params);
+  if (self->build && differs)
     compile (self, self->source, &self->params, self->build->device,
         &self->build->formats, *error ? NULL : error);
 
   GST_OBJECT_LOCK (self);
   gst_kernel_params_update (&self->build_params, &self->params);
   GST_OBJECT_UNLOCK (self);
+
+  return differs;
+}
+
+static void
+warn_of_unused (GstSurfaceKernel *self, const gchar *names)
+{
+  if (names)
+    GST_ELEMENT_WARNING (self, RESOURCE, SETTINGS,
+        ("The kernel never uses %s in params; check the spelling", names),
+        (NULL));
 }
 
 static void
@@ -207,6 +215,7 @@ gst_surface_kernel_dispatch_properties_changed (
 {
   GstSurfaceKernel *self = GST_SURFACE_KERNEL (object);
   g_autoptr (GError) error = NULL;
+  g_autofree gchar *unused = NULL;
   gboolean changed;
 
   GST_OBJECT_LOCK (self);
@@ -215,12 +224,14 @@ gst_surface_kernel_dispatch_properties_changed (
 
   if (changed) {
     g_mutex_lock (&self->build_lock);
-    if (self->source)
-      apply_changes (self, &error);
+    if (self->source && apply_changes (self, &error) && self->build && !error)
+      unused = gst_kernel_params_find_unused (
+          &self->params, self->source->text);
     g_mutex_unlock (&self->build_lock);
   }
 
   warn_of_refusal (self, &error);
+  warn_of_unused (self, unused);
   G_OBJECT_CLASS (parent_class)
       ->dispatch_properties_changed (object, n_pspecs, pspecs);
 }
@@ -233,7 +244,8 @@ get_build (GstSurfaceKernel *self, GstKernelParams *params)
 
   GST_OBJECT_LOCK (self);
   if (self->build && self->build->device == self->parent.binding.device &&
-      gst_kernel_formats_are_equal (&self->build->formats, &self->formats)) {
+      gst_kernel_formats_are_equal (
+          &self->build->formats, self->parent.state)) {
     build = gst_kernel_build_ref (self->build);
     *params = self->build_params;
   }
@@ -248,29 +260,34 @@ ensure_build (GstSurfaceKernel *self, GstKernelParams *params, GError **error)
   GstSurfaceDevice *device = self->parent.binding.device;
   GstKernelBuild *build = get_build (self, params);
   g_autoptr (GError) refusal = NULL;
-  gboolean ok = FALSE;
+  g_autofree gchar *unused = NULL;
+  gboolean ok = FALSE, first;
 
   if (build)
     return build;
 
   g_mutex_lock (&self->build_lock);
+  first = !self->build;
   /* A change that came before the first frame has yet to be tried. */
-  if (!self->build &&
+  if (first &&
       (self->source != self->first_source ||
           !gst_kernel_params_have_same_names (
               &self->params, &self->build_params)))
-    ok = compile (
-        self, self->source, &self->params, device, &self->formats, &refusal);
+    ok = compile (self, self->source, &self->params, device, self->parent.state,
+        &refusal);
 
   *params = self->build_params;
   if (ok ||
       compile (self, self->build ? self->build->source : self->first_source,
-          params, device, &self->formats, error))
+          params, device, self->parent.state, error))
     build = gst_kernel_build_ref (self->build);
+  if (build && first)
+    unused = gst_kernel_params_find_unused (params, build->source->text);
   g_mutex_unlock (&self->build_lock);
 
   if (build)
     warn_of_refusal (self, &refusal);
+  warn_of_unused (self, unused);
   return build;
 }
 
@@ -279,9 +296,8 @@ ensure_build (GstSurfaceKernel *self, GstKernelParams *params, GError **error)
 static gboolean
 align_input (GstSurfaceKernel *self, GstSurfacePlane *plane, GError **error)
 {
-  GstSurfaceDevice *device = self->parent.binding.device;
-  const GstVideoInfo *info = &self->parent.input.info;
-  gsize pixel = GST_VIDEO_INFO_COMP_PSTRIDE (info, 0);
+  const GstSurfacePlane *image = &self->parent.images[0];
+  gsize pixel = GST_VIDEO_INFO_COMP_PSTRIDE (&self->parent.in, 0);
   GstSurfacePlane original = *plane;
   GstSurfaceAddress address;
   gsize start;
@@ -298,15 +314,11 @@ align_input (GstSurfaceKernel *self, GstSurfacePlane *plane, GError **error)
   if (start % pixel == 0 && address.pitch % pixel == 0)
     return TRUE;
 
-  if (!self->aligned_input) {
-    GstSurfaceLayout layout;
-
-    gst_surface_layout_init_with_rules (&layout, info,
-        &(GstSurfaceLayoutRules){ .pitch_align = device->pitch_align });
-    self->aligned_input = gst_surface_new (
-        &(GstSurfaceParams){ .device = device, .layout = &layout });
-  }
-  *plane = gst_surface_get_plane (self->aligned_input, 0);
+  if (!image->surface || image->row_bytes != plane->row_bytes ||
+      image->rows != plane->rows)
+    gst_surface_filter_make_image (
+        &self->parent, 0, plane->row_bytes, plane->rows);
+  *plane = *image;
   return gst_surface_plane_copy (plane, &original, error);
 }
 
@@ -328,42 +340,8 @@ gst_surface_kernel_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
 static gboolean
 gst_surface_kernel_configure (GstSurfaceFilter *filter, GError **error)
 {
-  GstSurfaceKernel *self = GST_SURFACE_KERNEL (filter);
-
-  gst_kernel_formats_init (
-      &self->formats, &filter->input.info, &filter->output.info);
-  g_clear_pointer (&self->aligned_input, gst_surface_unref);
+  gst_kernel_formats_init (filter->state, &filter->in, &filter->out);
   return TRUE;
-}
-
-/* Without a colorimetry, the meaning of YUV would depend on the frame's size.
- */
-static gboolean
-gst_surface_kernel_fixate (GstSurfaceFilter *filter, const GstStructure *input,
-    GstStructure *candidate)
-{
-  g_autoptr (GstCaps) caps = gst_caps_new_full (
-      gst_structure_copy (input), NULL);
-  GstVideoFormat format = gst_video_format_from_string (
-      gst_structure_get_string (candidate, "format"));
-  g_autofree gchar *inherited = NULL;
-  GstVideoInfo info;
-
-  if (GST_VIDEO_FORMAT_INFO_IS_YUV (gst_video_format_get_info (format))) {
-    const gchar *colorimetry = GST_VIDEO_COLORIMETRY_BT709;
-
-    if (gst_video_info_from_caps (&info, caps) && GST_VIDEO_INFO_IS_YUV (&info))
-      inherited = gst_video_colorimetry_to_string (&info.colorimetry);
-    colorimetry = inherited ? inherited : colorimetry;
-
-    if (gst_structure_has_field (candidate, "colorimetry"))
-      gst_structure_fixate_field_string (candidate, "colorimetry", colorimetry);
-    else
-      gst_structure_set (
-          candidate, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
-  }
-  return GST_SURFACE_FILTER_CLASS (parent_class)
-      ->fixate (filter, input, candidate);
 }
 
 static gboolean
@@ -409,8 +387,6 @@ gst_surface_kernel_stop (GstBaseTransform *trans)
   g_clear_pointer (&self->source, gst_kernel_source_unref);
   g_clear_pointer (&self->first_source, gst_kernel_source_unref);
   g_mutex_unlock (&self->build_lock);
-
-  g_clear_pointer (&self->aligned_input, gst_surface_unref);
   return TRUE;
 }
 
@@ -536,17 +512,14 @@ gst_surface_kernel_class_init (GstSurfaceKernelClass *klass)
   gst_element_class_set_static_metadata (element_class, "Surface kernel",
       "Filter/Effect/Video",
       "Runs your own CUDA or OpenCL kernel on each frame", GST_SURFACE_AUTHOR);
-  gst_surface_add_pad_template (
-      element_class, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, FORMATS);
-  gst_surface_add_pad_template (
-      element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, FORMATS);
+  gst_surface_filter_class_set_formats (filter_class, FORMATS, FORMATS);
 
   trans_class->start = gst_surface_kernel_start;
   trans_class->stop = gst_surface_kernel_stop;
 
-  filter_class->changes_format = TRUE;
-  filter_class->changes_size = TRUE;
-  filter_class->fixate = gst_surface_kernel_fixate;
+  filter_class->changes.format = GST_SURFACE_CHANGE_IF_NEEDED;
+  filter_class->changes.size = GST_SURFACE_CHANGE_IF_NEEDED;
+  filter_class->state_size = sizeof (GstKernelFormats);
   filter_class->configure = gst_surface_kernel_configure;
   filter_class->process = gst_surface_kernel_process;
 }

@@ -23,30 +23,30 @@
   "{ GRAY16_LE, GRAY16_BE, NV24, NV12, NV21, NV16, I420, Y444, GRAY8, RGBA, " \
   "P010_10LE, Y444_16LE }"
 
-#define GST_TYPE_SURFACE_UPLOAD (gst_surface_upload_get_type ())
-G_DECLARE_FINAL_TYPE (
-    GstSurfaceUpload, gst_surface_upload, GST, SURFACE_UPLOAD, GstSurfaceFilter)
+GST_SURFACE_FILTER_DEFINE (GstSurfaceUpload, gst_surface_upload, surfaceupload);
 
-struct _GstSurfaceUpload
-{
-  GstSurfaceFilter parent;
-};
-
-G_DEFINE_TYPE (GstSurfaceUpload, gst_surface_upload, GST_TYPE_SURFACE_FILTER);
-
+/* What is not in the device's surfaces, at the pitch asked for, is copied. */
 static gboolean
-is_in_surfaces_of (const GstSurfaceFrame *frame, GstSurfaceDevice *device)
+gst_surface_upload_passes (GstSurfaceFilter *filter, const GstSurfaceFrame *in)
 {
-  for (guint i = 0; i < frame->layout.n_planes; i++) {
-    if (!frame->planes[i].surface ||
-        gst_surface_get_device (frame->planes[i].surface) != device)
+  guint align = filter->output.video_meta ? filter->binding.pitch_align : 0;
+
+  for (guint i = 0; i < in->layout.n_planes; i++) {
+    const GstSurfacePlane *plane = &in->planes[i];
+
+    if (!plane->surface ||
+        gst_surface_get_device (plane->surface) != filter->binding.device ||
+        (align > 0 &&
+            (plane->pitch % align != 0 ||
+                plane->pitch - plane->row_bytes >= align)))
       return FALSE;
   }
   return TRUE;
 }
 
 static gboolean
-start_upload (const GstSurfaceFrame *frame, GError **error)
+gst_surface_upload_inspect (
+    GstSurfaceFilter *filter, const GstSurfaceFrame *frame, GError **error)
 {
   for (guint i = 0; i < frame->layout.n_planes; i++) {
     if (!gst_surface_prefetch (
@@ -56,76 +56,22 @@ start_upload (const GstSurfaceFrame *frame, GError **error)
   return TRUE;
 }
 
-static gboolean
-has_wanted_pitch (GstSurfaceFilter *filter, const GstSurfaceFrame *frame)
-{
-  guint align = filter->binding.pitch_align;
-
-  for (guint i = 0;
-       align > 0 && filter->output.video_meta && i < frame->layout.n_planes;
-       i++) {
-    const GstSurfacePlane *plane = &frame->planes[i];
-
-    if (plane->pitch % align != 0 || plane->pitch - plane->row_bytes >= align)
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-gst_surface_upload_forward (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
-    GstBuffer **outbuf, GError **error)
-{
-  if (!is_in_surfaces_of (in, filter->binding.device) ||
-      !has_wanted_pitch (filter, in))
-    return TRUE;
-
-  if (!start_upload (in, error))
-    return FALSE;
-  *outbuf = gst_surface_output_share (&filter->output, in);
-  return TRUE;
-}
-
-static gboolean
-gst_surface_upload_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
-    const GstSurfaceFrame *out, GError **error)
-{
-  for (guint i = 0; i < out->layout.n_planes; i++) {
-    if (!gst_surface_plane_upload (&out->planes[i], &in->planes[i], error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 static void
-gst_surface_upload_class_init (GstSurfaceUploadClass *klass)
+gst_surface_upload_class_init (GstSurfaceFilterClass *klass)
 {
-  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
-  GstSurfaceFilterClass *filter_class = GST_SURFACE_FILTER_CLASS (klass);
-
-  gst_element_class_set_static_metadata (element_class, "Surface uploader",
-      "Filter/Video",
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+      "Surface uploader", "Filter/Video",
       "Moves frames to a CUDA or OpenCL device ahead of their use",
       GST_SURFACE_AUTHOR);
-  gst_surface_add_pad_template (
-      element_class, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, FORMATS);
-  gst_surface_add_pad_template (
-      element_class, "src", GST_PAD_SRC, GST_PAD_ALWAYS, FORMATS);
-
-  filter_class->forward = gst_surface_upload_forward;
-  filter_class->process = gst_surface_upload_process;
-}
-
-static void
-gst_surface_upload_init (GstSurfaceUpload *self)
-{
+  gst_surface_filter_class_set_formats (klass, FORMATS, FORMATS);
+  klass->passes = gst_surface_upload_passes;
+  klass->inspect = gst_surface_upload_inspect;
 }
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
-  return gst_element_register (
-      plugin, "surfaceupload", GST_RANK_NONE, GST_TYPE_SURFACE_UPLOAD);
+  return GST_ELEMENT_REGISTER (surfaceupload, plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, surfaceupload,

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacefilter.h"
-#include <gst/surface/memory/gstsurfacepool.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_surface_filter_debug);
 #define GST_CAT_DEFAULT gst_surface_filter_debug
@@ -12,49 +11,217 @@ G_DEFINE_ABSTRACT_TYPE (
 
 #define SUBCLASS(self) ((GstSurfaceFilterClass *) G_OBJECT_GET_CLASS (self))
 
+/* Needs the object lock. */
+static GstSurfaceSettings *
+peek_properties (GstSurfaceFilter *self)
+{
+  if (!self->properties)
+    self->properties = gst_surface_settings_new (
+        &SUBCLASS (self)->table, NULL, 0, NULL);
+  return self->properties;
+}
+
+/* Takes @settings, which may be NULL. */
+static void
+replace_settings (GstSurfaceSettings **slot, GstSurfaceSettings *settings)
+{
+  g_clear_pointer (slot, gst_surface_settings_unref);
+  *slot = settings;
+}
+
+static void
+set_setting (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GstSurfaceFilter *self = GST_SURFACE_FILTER (object);
+
+  GST_OBJECT_LOCK (self);
+  replace_settings (&self->properties,
+      gst_surface_settings_new (
+          &SUBCLASS (self)->table, self->properties, id - 1, value));
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+get_setting (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (object);
+  g_value_copy (
+      &peek_properties (GST_SURFACE_FILTER (object))->values[id - 1], value);
+  GST_OBJECT_UNLOCK (object);
+}
+
+/* Returns whether they have changed. */
+static gboolean
+read_properties (GstSurfaceFilter *self)
+{
+  gboolean changed;
+
+  GST_OBJECT_LOCK (self);
+  changed = self->wanted != peek_properties (self);
+  if (changed)
+    replace_settings (
+        &self->wanted, gst_surface_settings_ref (self->properties));
+  GST_OBJECT_UNLOCK (self);
+
+  self->prepared &= !changed;
+  return changed;
+}
+
+static gboolean
+try_settings (
+    GstSurfaceFilter *self, GstSurfaceSettings *settings, GError **error)
+{
+  GstSurfaceFilterClass *klass = SUBCLASS (self);
+
+  self->settings = settings->fields;
+  return (!klass->check || klass->check (self, &self->in, &self->out, error)) &&
+      (!klass->prepare || klass->prepare (self, error));
+}
+
+/* An application can set only one property at a time, so settings that
+ * contradict while playing are no reason to stop. */
+static gboolean
+adopt_settings (GstSurfaceFilter *self, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+
+  if (try_settings (self, self->wanted, &problem)) {
+    replace_settings (&self->working, gst_surface_settings_ref (self->wanted));
+    self->complained = FALSE;
+  } else if (!self->working || !try_settings (self, self->working, NULL)) {
+    g_propagate_error (error, g_steal_pointer (&problem));
+    return FALSE;
+  } else if (!self->complained) {
+    g_prefix_error (&problem, "Keeping the previous settings: ");
+    GST_SURFACE_POST (self, GST_MESSAGE_WARNING, problem);
+    self->complained = TRUE;
+  }
+  return TRUE;
+}
+
+const GstSurfacePlane *
+gst_surface_filter_make_image (
+    GstSurfaceFilter *self, guint index, gsize row_bytes, guint rows)
+{
+  GstSurfaceDevice *device = self->binding.device;
+  GstSurfaceLayout layout;
+
+  gst_surface_layout_init_bytes (&layout, row_bytes, rows, device->pitch_align);
+  g_clear_pointer (&self->images[index].surface, gst_surface_unref);
+  self->images[index] = gst_surface_get_plane (
+      gst_surface_new (
+          &(GstSurfaceParams){ .device = device, .layout = &layout }),
+      0);
+  return &self->images[index];
+}
+
+static gboolean
+move_images (GstSurfaceFilter *self, GError **error)
+{
+  for (guint i = 0; i < GST_SURFACE_FILTER_MAX_IMAGES; i++) {
+    GstSurfacePlane old = self->images[i];
+    g_autoptr (GstSurface) held = NULL;
+
+    if (!old.surface ||
+        gst_surface_get_device (old.surface) == self->binding.device)
+      continue;
+
+    held = gst_surface_ref (old.surface);
+    if (!gst_surface_plane_copy (
+            gst_surface_filter_make_image (self, i, old.row_bytes, old.rows),
+            &old, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+reset (GstSurfaceFilter *self)
+{
+  if (self->state && SUBCLASS (self)->reset)
+    SUBCLASS (self)->reset (self);
+  g_clear_pointer (&self->state, g_free);
+  self->configured = self->prepared = FALSE;
+}
+
+/* Brings the state and the settings up to date. */
+static gboolean
+get_ready (GstSurfaceFilter *self, GError **error)
+{
+  GstSurfaceFilterClass *klass = SUBCLASS (self);
+
+  if (!self->configured) {
+    reset (self);
+    self->settings = self->wanted->fields;
+    self->state = g_malloc0 (MAX (klass->state_size, 1));
+    self->configured = move_images (self, error) &&
+        (!klass->configure || klass->configure (self, error));
+  }
+  self->prepared = self->configured &&
+      (self->prepared || adopt_settings (self, error));
+  if (self->prepared)
+    self->settings = self->working->fields;
+  return self->prepared;
+}
+
+static gboolean
+read_picture (GstVideoInfo *info, const GstCaps *caps)
+{
+  if (!gst_video_info_from_caps (info, caps))
+    return FALSE;
+
+  if (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_ALTERNATE) {
+    info->height = GST_VIDEO_INFO_FIELD_HEIGHT (info);
+    info->interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+  }
+  return TRUE;
+}
+
 static GstCaps *
 gst_surface_filter_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  g_autoptr (GstCaps) loose = gst_caps_copy (caps);
-  g_autoptr (GstCaps) result = NULL;
+  return gst_surface_negotiation_transform (
+      trans, SUBCLASS (trans)->changes, direction, caps, filter);
+}
 
-  for (guint i = 0; i < gst_caps_get_size (loose); i++) {
-    GstStructure *s = gst_caps_get_structure (loose, i);
+/* The best of @ranked for @settings. Returns whether they can make it. */
+static gboolean
+choose_for (GstSurfaceFilter *self, GstSurfaceSettings *settings,
+    const GstCaps *input, const GstCaps *ranked, GstCaps **best)
+{
+  const guint64 possible = G_GUINT64_CONSTANT (1) << 63;
+  GstSurfaceFilterClass *klass = SUBCLASS (self);
+  g_autoptr (GstCaps) peer = NULL;
+  guint64 best_score = 0;
 
-    if (SUBCLASS (trans)->changes_format)
-      gst_structure_remove_fields (
-          s, "format", "colorimetry", "chroma-site", NULL);
-    if (SUBCLASS (trans)->changes_size)
-      gst_structure_remove_fields (s, "width", "height", NULL);
+  self->settings = settings->fields;
+  if (klass->is_fragile && klass->is_fragile (self))
+    peer = gst_pad_peer_query_caps (self->parent.srcpad, NULL);
+
+  for (guint i = 0; i < gst_caps_get_size (ranked); i++) {
+    g_autoptr (GstCaps) caps = gst_caps_copy_nth (ranked, i);
+    GstStructure *s = gst_caps_get_structure (caps, 0);
+    GstVideoInfo in, out;
+    guint64 score;
+
+    if (klass->fixate)
+      klass->fixate (self, gst_caps_get_structure (input, 0), s);
+    score =
+        (guint64) gst_surface_negotiation_complete (klass->changes, input, s)
+        << 32;
+    if (peer)
+      score |= G_MAXUINT - gst_surface_caps_find (peer, caps);
+    if (read_picture (&in, input) && read_picture (&out, caps) &&
+        (!klass->check || klass->check (self, &in, &out, NULL)))
+      score |= possible;
+
+    if (i == 0 || score > best_score) {
+      best_score = score;
+      gst_caps_replace (best, caps);
+    }
   }
-
-  result = gst_surface_caps_for_pad (
-      direction == GST_PAD_SINK ? trans->srcpad : trans->sinkpad, loose);
-  return filter ?
-      gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST) :
-      g_steal_pointer (&result);
-}
-
-static gboolean
-has_same_format (const GstStructure *a, const GstStructure *b)
-{
-  return g_strcmp0 (gst_structure_get_string (a, "format"),
-             gst_structure_get_string (b, "format")) == 0;
-}
-
-static gboolean
-gst_surface_filter_default_fixate (
-    GstSurfaceFilter *self, const GstStructure *input, GstStructure *candidate)
-{
-  if (!has_same_format (input, candidate))
-    return FALSE;
-
-  gst_surface_structure_prefer (candidate, "colorimetry",
-      gst_structure_get_string (input, "colorimetry"));
-  gst_surface_structure_prefer (candidate, "chroma-site",
-      gst_structure_get_string (input, "chroma-site"));
-  return TRUE;
+  return best_score >= possible;
 }
 
 static GstCaps *
@@ -62,48 +229,56 @@ gst_surface_filter_fixate_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *othercaps)
 {
   GstSurfaceFilter *self = GST_SURFACE_FILTER (trans);
-  const GstStructure *input = gst_caps_get_structure (caps, 0);
   g_autoptr (GstCaps) ranked = NULL;
-  GstStructure *s;
-  guint chosen = 0;
-  gint size;
 
   if (direction == GST_PAD_SRC)
     return gst_caps_fixate (othercaps);
 
+  /* If this is empty, allocation says why the device cannot give the memory. */
   ranked = gst_surface_caps_rank (
       trans->srcpad, othercaps, self->binding.device);
-  /* Then only CUDA memory is left, and allocation says why it cannot be. */
-  if (gst_caps_is_empty (ranked))
-    return gst_caps_fixate (othercaps);
-  gst_caps_unref (othercaps);
-
-  for (guint i = 0; i < gst_caps_get_size (ranked); i++) {
-    if (SUBCLASS (self)->fixate (
-            self, input, gst_caps_get_structure (ranked, i))) {
-      chosen = i;
-      break;
-    }
-  }
-
-  s = gst_caps_get_structure (ranked, chosen);
-  if (gst_structure_get_int (input, "width", &size))
-    gst_structure_fixate_field_nearest_int (s, "width", size);
-  if (gst_structure_get_int (input, "height", &size))
-    gst_structure_fixate_field_nearest_int (s, "height", size);
-  if (gst_structure_has_field (s, "pixel-aspect-ratio"))
-    gst_structure_fixate_field_nearest_fraction (s, "pixel-aspect-ratio", 1, 1);
-  if (gst_structure_has_field (s, "interlace-mode"))
-    gst_structure_fixate_field_string (s, "interlace-mode", "progressive");
-  return gst_caps_fixate (gst_caps_copy_nth (ranked, chosen));
+  if (!choose_for (self, self->wanted, caps, ranked, &othercaps) &&
+      self->working)
+    choose_for (self, self->working, caps, ranked, &othercaps);
+  return gst_caps_fixate (othercaps);
 }
 
+/* Whether negotiating again would give other caps. */
 static gboolean
-configure (GstSurfaceFilter *self, GError **error)
+wants_other_caps (GstSurfaceFilter *self)
 {
-  self->configured = !SUBCLASS (self)->configure ||
-      SUBCLASS (self)->configure (self, error);
-  return self->configured;
+  GstBaseTransform *trans = &self->parent;
+  g_autoptr (GstCaps) input = gst_pad_get_current_caps (trans->sinkpad);
+  g_autoptr (GstCaps) output = gst_pad_get_current_caps (trans->srcpad);
+  g_autoptr (GstCaps) offer = NULL;
+  g_autoptr (GstCaps) best = NULL;
+
+  if (!input || !output)
+    return FALSE;
+
+  offer = GST_BASE_TRANSFORM_GET_CLASS (self)->transform_caps (
+      trans, GST_PAD_SINK, input, NULL);
+  best = gst_surface_filter_fixate_caps (trans, GST_PAD_SINK, input,
+      gst_pad_peer_query_caps (trans->srcpad, offer));
+  return !gst_caps_is_empty (best) && !gst_caps_is_equal (best, output);
+}
+
+/* Upstream would report no more than "not-negotiated". Once frames flow it may
+ * still find a way round, so the verdict is then left to it. */
+static void
+explain_refusal (GstSurfaceFilter *self, GstCaps *offer)
+{
+  GstPad *pad = self->parent.sinkpad;
+  g_autoptr (GError) error = NULL;
+
+  if (!offer || !gst_pad_is_active (pad) || g_atomic_int_get (&self->refused) ||
+      gst_surface_negotiation_check (&self->parent, offer, &error))
+    return;
+
+  g_atomic_int_set (&self->refused, TRUE);
+  GST_SURFACE_POST (self,
+      gst_pad_has_current_caps (pad) ? GST_MESSAGE_WARNING : GST_MESSAGE_ERROR,
+      error);
 }
 
 static gboolean
@@ -113,13 +288,18 @@ gst_surface_filter_set_caps (
   GstSurfaceFilter *self = GST_SURFACE_FILTER (trans);
   g_autoptr (GError) error = NULL;
 
+  reset (self);
+  g_atomic_int_set (&self->refused, FALSE);
   if (!gst_surface_input_set_caps (&self->input, incaps) ||
-      !gst_video_info_from_caps (&self->output.info, outcaps))
+      !gst_video_info_from_caps (&self->output.info, outcaps) ||
+      !read_picture (&self->in, incaps) || !read_picture (&self->out, outcaps))
     return FALSE;
 
-  if (!configure (self, &error))
+  gst_surface_negotiation_warn (
+      trans, SUBCLASS (self)->changes, incaps, outcaps);
+  if (!get_ready (self, &error))
     GST_SURFACE_POST_ERROR (self, error);
-  return self->configured;
+  return self->prepared;
 }
 
 static gboolean
@@ -128,7 +308,12 @@ gst_surface_filter_propose_allocation (
 {
   GstSurfaceFilter *self = GST_SURFACE_FILTER (trans);
 
-  return gst_surface_input_propose (&self->input, &self->binding, query);
+  if (!gst_surface_input_propose (&self->input, &self->binding, query))
+    return FALSE;
+
+  if (SUBCLASS (self)->passes || !SUBCLASS (self)->process)
+    gst_surface_output_add_needs (&self->output, query);
+  return TRUE;
 }
 
 static gboolean
@@ -160,13 +345,66 @@ gst_surface_filter_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
       gst_object_sync_values (GST_OBJECT (self), time);
   }
 
+  if (read_properties (self) && self->working &&
+      gst_surface_settings_differ_for_caps (self->wanted, self->working) &&
+      wants_other_caps (self)) {
+    GST_DEBUG_OBJECT (self, "the new settings call for other caps");
+    gst_base_transform_reconfigure_src (trans);
+  }
+
   if (device && self->output.cuda_memory &&
       device->backend != GST_SURFACE_BACKEND_CUDA)
     return;
   if (gst_surface_binding_follow (&self->binding, device)) {
-    self->configured = FALSE;
+    reset (self);
     gst_base_transform_reconfigure_src (trans);
   }
+}
+
+static GstFlowReturn
+gst_surface_filter_submit_input_buffer (
+    GstBaseTransform *trans, gboolean discont, GstBuffer *buffer)
+{
+  GstFlowReturn ret = GST_BASE_TRANSFORM_CLASS (parent_class)
+                          ->submit_input_buffer (trans, discont, buffer);
+
+  if (ret == GST_FLOW_NOT_NEGOTIATED) {
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (trans->sinkpad);
+
+    explain_refusal (GST_SURFACE_FILTER (trans), caps);
+  }
+  return ret;
+}
+
+static gboolean
+stage (GstSurfaceFilter *self, GstSurfaceFrame *frame, GError **error)
+{
+  return gst_surface_input_stage (
+      &self->input, frame, GST_SURFACE_ALL_PLANES, self->binding.device, error);
+}
+
+/* A row of chroma that @in lacks repeats the last of the same field. */
+static gboolean
+copy (const GstSurfaceFrame *in, const GstSurfaceFrame *out, GError **error)
+{
+  for (guint i = 0; i < out->layout.n_planes; i++) {
+    GstSurfacePlane to = out->planes[i], from = in->planes[i];
+    guint rows = MIN (to.rows, from.rows), row = MAX (rows, 2) - 2;
+
+    to.rows = from.rows = rows;
+    if (!gst_surface_plane_upload (&to, &from, error))
+      return FALSE;
+    if (rows == out->planes[i].rows)
+      continue;
+
+    to.y += rows;
+    from.y += row;
+    from.data = from.data ? from.data + row * from.pitch : NULL;
+    to.rows = from.rows = 1;
+    if (!gst_surface_plane_upload (&to, &from, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static GstFlowReturn
@@ -176,31 +414,43 @@ process (GstSurfaceFilter *self, GstBuffer *inbuf, GstBuffer **outbuf,
   GstSurfaceFilterClass *klass = SUBCLASS (self);
   g_auto (GstSurfaceFrame) in = { NULL };
   g_auto (GstSurfaceFrame) out = { NULL };
+  gboolean passes, changes, ok;
   GstFlowReturn ret;
 
-  if ((!self->configured && !configure (self, error)) ||
+  if (!get_ready (self, error) ||
       !gst_surface_input_open (
           &self->input, GST_ELEMENT (self), inbuf, &in, error))
     return GST_FLOW_ERROR;
 
-  if (klass->forward && !klass->forward (self, &in, outbuf, error))
-    return GST_FLOW_ERROR;
-  if (*outbuf)
-    return GST_FLOW_OK;
+  gst_surface_frame_add_field_chroma (&in);
+  passes = klass->passes ? klass->passes (self, &in) : !klass->process;
+  changes = !passes && klass->process;
+  *outbuf = passes ? gst_surface_output_share (&self->output, &in) : NULL;
+  if (*outbuf) {
+    ok = !klass->inspect ||
+        (stage (self, &in, error) && klass->inspect (self, &in, error));
+  } else {
+    ret = gst_surface_output_acquire (&self->output, outbuf);
+    if (ret != GST_FLOW_OK)
+      return ret;
 
-  ret = gst_surface_output_acquire (&self->output, outbuf);
-  if (ret != GST_FLOW_OK)
-    return ret;
+    ok = gst_surface_frame_open (
+        &out, *outbuf, &self->output.info, 0, GST_MAP_WRITE, error);
+    gst_surface_frame_add_field_chroma (&out);
+    if (ok && changes)
+      ok = stage (self, &in, error) && klass->process (self, &in, &out, error);
+    else if (ok)
+      ok = copy (&in, &out, error) &&
+          (!klass->inspect || klass->inspect (self, &out, error));
+    ok = ok && gst_surface_frame_publish (&out, error);
+  }
 
-  if ((klass->forward ||
-          gst_surface_input_stage (&self->input, &in, GST_SURFACE_ALL_PLANES,
-              self->binding.device, error)) &&
-      gst_surface_frame_open (
-          &out, *outbuf, &self->output.info, 0, GST_MAP_WRITE, error) &&
-      klass->process (self, &in, &out, error) &&
-      gst_surface_frame_publish (&out, error))
-    return GST_FLOW_OK;
-  return GST_FLOW_ERROR;
+  if (ok && *outbuf != inbuf)
+    gst_surface_buffer_copy_metadata (
+        *outbuf, &self->output.info, inbuf, &self->input.info);
+  if (ok && changes)
+    GST_BUFFER_FLAG_UNSET (*outbuf, GST_BUFFER_FLAG_GAP);
+  return ok ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
@@ -215,15 +465,20 @@ gst_surface_filter_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
   if (!inbuf)
     return GST_FLOW_OK;
 
+  if (GST_BUFFER_FLAG_IS_SET (inbuf, GST_BUFFER_FLAG_GAP) &&
+      gst_buffer_get_size (inbuf) == 0) {
+    if (GST_BUFFER_PTS_IS_VALID (inbuf))
+      gst_pad_push_event (trans->srcpad,
+          gst_event_new_gap (
+              GST_BUFFER_PTS (inbuf), GST_BUFFER_DURATION (inbuf)));
+    return GST_FLOW_OK;
+  }
+
   ret = process (self, inbuf, outbuf, &error);
   if (error)
     GST_SURFACE_POST_ERROR (self, error);
-
   if (ret != GST_FLOW_OK)
     gst_clear_buffer (outbuf);
-  else if (*outbuf != inbuf)
-    gst_surface_buffer_copy_metadata (
-        *outbuf, &self->output.info, inbuf, &self->input.info);
   return ret;
 }
 
@@ -238,21 +493,51 @@ gst_surface_filter_transform (
 static gboolean
 gst_surface_filter_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
+  GstSurfaceFilter *self = GST_SURFACE_FILTER (trans);
   GstEventType type = GST_EVENT_TYPE (event);
+  g_autoptr (GstCaps) caps = NULL;
 
   if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP)
     gst_surface_output_set_flushing (
-        &GST_SURFACE_FILTER (trans)->output, type == GST_EVENT_FLUSH_START);
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event);
+        &self->output, type == GST_EVENT_FLUSH_START);
+  if (type == GST_EVENT_FLUSH_STOP)
+    reset (self);
+  if (type == GST_EVENT_CAPS) {
+    gst_event_parse_caps (event, &caps);
+    gst_caps_ref (caps);
+    read_properties (self);
+  }
+
+  if (GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event))
+    return TRUE;
+  explain_refusal (self, caps);
+  return FALSE;
 }
 
 static gboolean
 gst_surface_filter_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
-  return gst_surface_binding_query (
-             &GST_SURFACE_FILTER (trans)->binding, query) ||
-      GST_BASE_TRANSFORM_CLASS (parent_class)->query (trans, direction, query);
+  GstSurfaceFilter *self = GST_SURFACE_FILTER (trans);
+  GstCaps *offer = NULL, *result;
+  gboolean accepted = TRUE;
+
+  if (gst_surface_binding_query (&self->binding, query))
+    return TRUE;
+  if (!GST_BASE_TRANSFORM_CLASS (parent_class)->query (trans, direction, query))
+    return FALSE;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS) {
+    gst_query_parse_caps (query, &offer);
+    gst_query_parse_caps_result (query, &result);
+    accepted = !gst_caps_is_empty (result);
+  } else if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS) {
+    gst_query_parse_accept_caps (query, &offer);
+    gst_query_parse_accept_caps_result (query, &accepted);
+  }
+  if (direction == GST_PAD_SINK && !accepted)
+    explain_refusal (self, offer);
+  return TRUE;
 }
 
 static GstStateChangeReturn
@@ -268,11 +553,26 @@ gst_surface_filter_change_state (GstElement *element, GstStateChange transition)
       GST_ELEMENT_CLASS (parent_class)->change_state, transition);
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    reset (self);
+    for (guint i = 0; i < GST_SURFACE_FILTER_MAX_IMAGES; i++)
+      g_clear_pointer (&self->images[i].surface, gst_surface_unref);
     gst_surface_input_clear (&self->input);
     gst_surface_output_clear (&self->output);
-    self->configured = FALSE;
+    replace_settings (&self->working, NULL);
+    g_atomic_int_set (&self->refused, FALSE);
   }
   return ret;
+}
+
+static void
+gst_surface_filter_finalize (GObject *object)
+{
+  GstSurfaceFilter *self = GST_SURFACE_FILTER (object);
+
+  replace_settings (&self->properties, NULL);
+  replace_settings (&self->wanted, NULL);
+
+  G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
 GST_SURFACE_BINDING_DEFINE_PROPERTIES (GstSurfaceFilter, gst_surface_filter)
@@ -288,6 +588,7 @@ gst_surface_filter_class_init (GstSurfaceFilterClass *klass)
 
   object_class->set_property = gst_surface_filter_set_property;
   object_class->get_property = gst_surface_filter_get_property;
+  object_class->finalize = gst_surface_filter_finalize;
   gst_surface_binding_install_properties (object_class, TRUE);
 
   GST_ELEMENT_CLASS (klass)->change_state = gst_surface_filter_change_state;
@@ -298,12 +599,11 @@ gst_surface_filter_class_init (GstSurfaceFilterClass *klass)
   trans_class->propose_allocation = gst_surface_filter_propose_allocation;
   trans_class->decide_allocation = gst_surface_filter_decide_allocation;
   trans_class->before_transform = gst_surface_filter_before_transform;
+  trans_class->submit_input_buffer = gst_surface_filter_submit_input_buffer;
   trans_class->generate_output = gst_surface_filter_generate_output;
   trans_class->transform = gst_surface_filter_transform;
   trans_class->sink_event = gst_surface_filter_sink_event;
   trans_class->query = gst_surface_filter_query;
-
-  klass->fixate = gst_surface_filter_default_fixate;
 
   gst_type_mark_as_plugin_api (GST_TYPE_SURFACE_FILTER, 0);
   gst_type_mark_as_plugin_api (GST_TYPE_SURFACE_BACKEND, 0);
@@ -314,4 +614,47 @@ gst_surface_filter_init (GstSurfaceFilter *self)
 {
   gst_surface_binding_init (&self->binding, GST_ELEMENT (self));
   gst_base_transform_set_qos_enabled (&self->parent, TRUE);
+}
+
+static void
+add_pad_template (GstSurfaceFilterClass *klass, const gchar *name,
+    GstPadDirection direction, const gchar *formats)
+{
+  g_autoptr (GstCaps) caps = gst_surface_caps_new (formats);
+  GstCaps *fields = gst_caps_copy_nth (caps, 0);
+
+  gst_caps_set_features (fields, 0,
+      gst_caps_features_new (GST_CAPS_FEATURE_FORMAT_INTERLACED, NULL));
+  gst_caps_set_simple (
+      fields, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
+  gst_caps_append (caps, fields);
+  GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+      gst_pad_template_new (name, direction, GST_PAD_ALWAYS, caps));
+}
+
+void
+gst_surface_filter_class_set_formats (
+    GstSurfaceFilterClass *klass, const gchar *sink, const gchar *src)
+{
+  add_pad_template (klass, "sink", GST_PAD_SINK, sink);
+  add_pad_template (klass, "src", GST_PAD_SRC, src);
+}
+
+void
+gst_surface_filter_class_set_settings (GstSurfaceFilterClass *klass,
+    const GstSurfaceSetting *rows, guint n_rows, gsize size)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  klass->table = (GstSurfaceSettingsTable){
+    g_memdup2 (rows, n_rows * sizeof *rows), n_rows, size
+  };
+  object_class->set_property = set_setting;
+  object_class->get_property = get_setting;
+  for (guint i = 0; i < n_rows; i++) {
+    g_object_class_install_property (object_class, i + 1, rows[i].pspec);
+    if (G_IS_PARAM_SPEC_ENUM (rows[i].pspec))
+      gst_type_mark_as_plugin_api (rows[i].pspec->value_type, 0);
+  }
 }

@@ -9,14 +9,6 @@
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
-static void
-drop_staging (GstSurfaceInput *self)
-{
-  if (self->staging)
-    gst_buffer_pool_set_active (self->staging, FALSE);
-  gst_clear_object (&self->staging);
-}
-
 gboolean
 gst_surface_input_set_caps (GstSurfaceInput *self, GstCaps *caps)
 {
@@ -34,7 +26,7 @@ gst_surface_input_set_caps (GstSurfaceInput *self, GstCaps *caps)
 void
 gst_surface_input_clear (GstSurfaceInput *self)
 {
-  drop_staging (self);
+  gst_clear_object (&self->staging);
   self->warned = FALSE;
 }
 
@@ -44,14 +36,15 @@ gst_surface_input_propose (
 {
   g_autoptr (GstSurfaceDevice) device = gst_surface_binding_get_device (
       binding);
+  const GstSurfacePoolParams params = {
+    .device = device, .owner = binding->element, .unpadded = TRUE
+  };
 
-  /* A source that pads its rows without saying so has its own buffers. */
-  if (!device || g_atomic_int_get (&self->pitch) > 0) {
-    gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-    return TRUE;
-  }
-  return gst_surface_pool_propose (
-      &(GstSurfacePoolParams){ .device = device, .owner = binding->element },
+  /* A source that pads its rows without saying so has its own buffers, which
+   * are copied at once. Others stay in use while the device works on them. */
+  if (!device || g_atomic_int_get (&self->pitch) > 0)
+    return gst_surface_pool_propose (NULL, 0, query);
+  return gst_surface_pool_propose (&params,
       gst_surface_device_is_host (device) ? 0 : GST_SURFACE_PIPELINE_DEPTH,
       query);
 }
@@ -81,12 +74,24 @@ gst_surface_input_open (GstSurfaceInput *self, GstElement *element,
 }
 
 static gboolean
+can_stage (GstSurfaceInput *self, GstSurfaceDevice *device)
+{
+  GstSurfacePool *pool = GST_SURFACE_POOL (self->staging);
+  GstSurfaceLayout layout;
+
+  gst_surface_layout_init_with_rules (&layout, &self->info,
+      &(GstSurfaceLayoutRules){ .pitch_align = device->pitch_align });
+  return gst_surface_pool_get_device (pool) == device &&
+      layout.size == gst_surface_pool_get_layout (pool)->size &&
+      gst_surface_layout_is_equal (&layout, gst_surface_pool_get_layout (pool));
+}
+
+static gboolean
 acquire_staging (GstSurfaceInput *self, GstSurfaceDevice *device,
     GstBuffer **buffer, GError **error)
 {
-  if (self->staging &&
-      gst_surface_pool_get_device (GST_SURFACE_POOL (self->staging)) != device)
-    drop_staging (self);
+  if (self->staging && !can_stage (self, device))
+    gst_clear_object (&self->staging);
 
   if (!self->staging) {
     g_autoptr (GstCaps) caps = gst_video_info_to_caps (&self->info);
@@ -133,6 +138,7 @@ gst_surface_input_stage (GstSurfaceInput *self, GstSurfaceFrame *frame,
         gst_surface_memory_peek (
             gst_buffer_peek_memory (frame->staged, 0), NULL),
         i);
+    staged.rows = plane->rows;
     if (!gst_surface_plane_upload (&staged, plane, error))
       return FALSE;
     *plane = staged;

@@ -16,9 +16,11 @@ typedef struct
   GstVideoInfo info;
   guint pitch; /* of buffers without a video meta; 0 if not known; atomic */
 
+  /* The pool that frames are staged through, which several inputs may share. */
+  GstBufferPool *staging;
+
   /*< private >*/
   gboolean warned;
-  GstBufferPool *staging;
 } GstSurfaceInput;
 
 gboolean gst_surface_input_set_caps (GstSurfaceInput *input, GstCaps *caps);

@@ -31,6 +31,9 @@ gst_surface_buffer_copy_metadata (GstBuffer *dst, const GstVideoInfo *dst_info,
 
   gst_buffer_copy_into (
       dst, src, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
+  /* A gap is black, which another format's codes need not be. */
+  if (dst_info->finfo != src_info->finfo)
+    GST_BUFFER_FLAG_UNSET (dst, GST_BUFFER_FLAG_GAP);
 
   while ((meta = gst_buffer_iterate_meta (src, &state))) {
     const GstMetaInfo *info = meta->info;

@@ -72,9 +72,7 @@ choose_pool (GstSurfaceOutput *self, GstSurfaceBinding *binding,
         &(GstSurfacePoolParams){ .device = device, .owner = binding->element });
 
   GST_OBJECT_LOCK (binding->element);
-  if (binding->pitch_align)
-    gst_surface_pool_set_pitch_align (
-        GST_SURFACE_POOL (pool), binding->pitch_align);
+  gst_surface_pool_pad_rows (GST_SURFACE_POOL (pool), binding->pitch_align);
   GST_OBJECT_UNLOCK (binding->element);
   return pool;
 }
@@ -247,6 +245,19 @@ gst_surface_output_share (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
       !gst_surface_output_accepts (self, &frame->layout))
     return NULL;
   return gst_buffer_ref (frame->buffer);
+}
+
+void
+gst_surface_output_add_needs (const GstSurfaceOutput *self, GstQuery *query)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  guint size, min, max;
+
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &min, &max);
+  gst_query_set_nth_allocation_pool (
+      query, 0, pool, size, min + self->peer_min_buffers, max);
+  if (pool && self->cuda_memory)
+    gst_surface_pool_set_one_pitch (GST_SURFACE_POOL (pool), 512);
 }
 
 void

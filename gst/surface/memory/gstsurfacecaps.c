@@ -28,13 +28,23 @@ parse_caps (const gchar *formats)
   return gst_caps_from_string (text);
 }
 
+/* @caps in the memory that @feature names, or in plain memory for NULL. Of
+ * their other features, only that of alternating fields means anything here. */
 static GstCaps *
 with_feature (GstCaps *caps, const gchar *feature)
 {
-  if (!gst_caps_is_any (caps)) {
-    caps = gst_caps_make_writable (caps);
-    gst_caps_set_features_simple (
-        caps, gst_caps_features_from_string (feature));
+  caps = gst_caps_make_writable (caps);
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstCapsFeatures *old = gst_caps_get_features (caps, i);
+    GstCapsFeatures *features = gst_caps_features_new_empty ();
+
+    if (feature)
+      gst_caps_features_add (features, feature);
+    if (gst_caps_features_contains (old, GST_CAPS_FEATURE_FORMAT_INTERLACED))
+      gst_caps_features_add (features, GST_CAPS_FEATURE_FORMAT_INTERLACED);
+    if (gst_caps_features_get_size (features) == 0)
+      gst_caps_features_add (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+    gst_caps_set_features (caps, i, features);
   }
   return caps;
 }
@@ -87,54 +97,74 @@ gst_surface_caps_for_pad (GstPad *pad, const GstCaps *caps)
 {
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
   g_autoptr (GstCaps) both = gst_caps_merge (
-      with_feature (
-          gst_caps_copy (caps), GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY),
+      with_feature (gst_caps_copy (caps), NULL),
       with_feature (
           gst_caps_copy (caps), GST_SURFACE_CAPS_FEATURE_CUDA_MEMORY));
 
   return gst_caps_intersect_full (both, template, GST_CAPS_INTERSECT_FIRST);
 }
 
-/* The index of the first structure in @peer that takes the one in @ours. */
-static guint
-find_position (const GstCaps *peer, const GstCaps *ours)
+guint
+gst_surface_caps_find (const GstCaps *list, const GstCaps *caps)
 {
-  for (guint i = 0; i < gst_caps_get_size (peer); i++) {
-    if (names_cuda_memory (peer, i) == names_cuda_memory (ours, 0) &&
+  for (guint i = 0; i < gst_caps_get_size (list); i++) {
+    if (names_cuda_memory (list, i) == names_cuda_memory (caps, 0) &&
         gst_structure_can_intersect (
-            gst_caps_get_structure (peer, i), gst_caps_get_structure (ours, 0)))
+            gst_caps_get_structure (list, i), gst_caps_get_structure (caps, 0)))
       return i;
   }
   return G_MAXUINT;
 }
 
+void
+gst_surface_pad_walk (GstPad *pad, GstSurfaceLinkFunc func, gpointer data)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstIterator) links = peer && func (pad, peer, data) ?
+      gst_pad_iterate_internal_links (peer) :
+      NULL;
+  g_auto (GValue) link = G_VALUE_INIT;
+
+  while (links && gst_iterator_next (links, &link) == GST_ITERATOR_OK)
+    gst_surface_pad_walk (g_value_get_object (&link), func, data);
+}
+
 /* Some elements, videocrop for one, list the formats that they can process and
  * then take video/x-raw(ANY) in any format, only to refuse it later. A caps
- * query cannot tell the two apart, so this narrows @caps to what the templates
- * name, looking past queues, tees and capsfilters. */
-static void
-keep_named_formats (GstPad *srcpad, GstCaps **caps)
+ * query cannot tell the two apart, so this narrows the caps at @data to what
+ * the templates name, looking past queues, tees and capsfilters. */
+static gboolean
+keep_named_formats (GstPad *pad, GstPad *peer, gpointer data)
 {
-  g_autoptr (GstPad) peer = gst_pad_get_peer (srcpad);
-  g_autoptr (GstCaps) template = peer ? gst_pad_get_pad_template_caps (peer) :
-                                        NULL;
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (peer);
+  g_autoptr (GstCaps) named = gst_caps_new_empty ();
+  GstCaps **caps = data;
 
-  if (template && gst_caps_is_any (template)) {
-    g_autoptr (GstIterator) links = gst_pad_iterate_internal_links (peer);
-    g_auto (GValue) link = G_VALUE_INIT;
+  for (guint i = 0; i < gst_caps_get_size (template); i++) {
+    if (!gst_caps_features_is_any (gst_caps_get_features (template, i)))
+      gst_caps_append (named, gst_caps_copy_nth (template, i));
+  }
+  if (gst_caps_can_intersect (*caps, named))
+    gst_caps_take (
+        caps, gst_caps_intersect_full (*caps, named, GST_CAPS_INTERSECT_FIRST));
+  return gst_caps_is_any (template);
+}
 
-    while (links && gst_iterator_next (links, &link) == GST_ITERATOR_OK)
-      keep_named_formats (g_value_get_object (&link), caps);
-  } else if (template) {
-    g_autoptr (GstCaps) named = gst_caps_new_empty ();
+/* Appends the structures of @from that have the memory and the format of @one.
+ */
+static void
+append_matching (GstCaps *to, const GstCaps *from, const GstCaps *one)
+{
+  for (guint i = 0; i < gst_caps_get_size (from); i++) {
+    GstStructure *s = names_cuda_memory (from, i) ==
+            names_cuda_memory (one, 0) ?
+        gst_structure_intersect (
+            gst_caps_get_structure (from, i), gst_caps_get_structure (one, 0)) :
+        NULL;
 
-    for (guint i = 0; i < gst_caps_get_size (template); i++) {
-      if (!gst_caps_features_is_any (gst_caps_get_features (template, i)))
-        gst_caps_append (named, gst_caps_copy_nth (template, i));
-    }
-    if (gst_caps_can_intersect (*caps, named))
-      gst_caps_take (caps,
-          gst_caps_intersect_full (*caps, named, GST_CAPS_INTERSECT_FIRST));
+    if (s)
+      gst_caps_append_structure_full (
+          to, s, gst_caps_features_copy (gst_caps_get_features (from, i)));
   }
 }
 
@@ -143,6 +173,8 @@ gst_surface_caps_rank (
     GstPad *pad, const GstCaps *allowed, GstSurfaceDevice *device)
 {
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
+  g_autoptr (GstCaps) ours = gst_caps_intersect_full (
+      (GstCaps *) allowed, template, GST_CAPS_INTERSECT_FIRST);
   const GValue *formats = gst_structure_get_value (
       gst_caps_get_structure (template, 0), "format");
   guint n_formats =
@@ -155,29 +187,25 @@ gst_surface_caps_rank (
   for (guint i = 0; i < n_formats; i++) {
     g_autoptr (GstCaps) plain = gst_caps_new_empty_simple ("video/x-raw");
     g_autoptr (GstCaps) cuda = NULL;
-    GstCaps *first, *second;
-    guint cuda_position;
+    guint position, plain_position;
 
     gst_caps_set_value (plain, "format",
         GST_VALUE_HOLDS_LIST (formats) ? gst_value_list_get_value (formats, i) :
                                          formats);
     cuda = with_feature (
         gst_caps_copy (plain), GST_SURFACE_CAPS_FEATURE_CUDA_MEMORY);
-    cuda_position = find_position (peer, cuda);
-    first = cuda_position < find_position (peer, plain) ? cuda : plain;
-    second = first == cuda ? plain : cuda;
+    position = gst_surface_caps_find (peer, cuda);
+    plain_position = gst_surface_caps_find (peer, plain);
 
-    gst_caps_append (ranked,
-        gst_caps_intersect_full (
-            (GstCaps *) allowed, first, GST_CAPS_INTERSECT_FIRST));
-    if (cuda_position != G_MAXUINT)
-      gst_caps_append (ranked,
-          gst_caps_intersect_full (
-              (GstCaps *) allowed, second, GST_CAPS_INTERSECT_FIRST));
+    if (position < plain_position)
+      append_matching (ranked, ours, cuda);
+    append_matching (ranked, ours, plain);
+    if (position > plain_position && position != G_MAXUINT)
+      append_matching (ranked, ours, cuda);
   }
 
   named = gst_caps_ref (ranked);
-  keep_named_formats (pad, &named);
+  gst_surface_pad_walk (pad, keep_named_formats, &named);
   return gst_caps_merge (named, ranked);
 }
 

@@ -31,6 +31,16 @@ GstCaps *gst_surface_caps_for_pad (GstPad *pad, const GstCaps *caps);
 GstCaps *gst_surface_caps_rank (
     GstPad *pad, const GstCaps *allowed, GstSurfaceDevice *device);
 
+/* The index of the first structure in @list that takes the one in @caps and
+ * names the same memory, or G_MAXUINT. */
+guint gst_surface_caps_find (const GstCaps *list, const GstCaps *caps);
+
+/* Calls @func for @pad and its peer, and for the links beyond that peer's
+ * element if it returns TRUE. */
+typedef gboolean (*GstSurfaceLinkFunc) (
+    GstPad *pad, GstPad *peer, gpointer data);
+void gst_surface_pad_walk (GstPad *pad, GstSurfaceLinkFunc func, gpointer data);
+
 /* Fixes the string @field, to @value if the structure allows that. Does nothing
  * if @value is NULL. */
 void gst_surface_structure_prefer (

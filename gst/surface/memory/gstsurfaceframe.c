@@ -79,18 +79,12 @@ open_plane (
   return TRUE;
 }
 
-gboolean
-gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
-    const GstVideoInfo *info, guint pitch, GstMapFlags flags, GError **error)
+static gboolean
+open_planes (GstSurfaceFrame *frame, GstMapFlags flags, GError **error)
 {
-  g_autoptr (GstSurfaceDevice) cuda_device = NULL;
+  GstBuffer *buffer = frame->buffer;
+  g_autoptr (GstSurfaceDevice) cuda_device = find_cuda_memory_device (buffer);
 
-  *frame = (GstSurfaceFrame){ .buffer = buffer };
-  if (!gst_surface_layout_init_from_buffer (
-          &frame->layout, info, buffer, pitch, error))
-    return FALSE;
-
-  cuda_device = find_cuda_memory_device (buffer);
   if (cuda_device) {
     frame->imported = gst_surface_interop_get ()->import (
         cuda_device, buffer, &frame->layout, flags, error);
@@ -109,6 +103,28 @@ gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
           &frame->layout, gst_surface_get_layout (frame->planes[0].surface)))
     return gst_surface_clear_padding (frame->planes[0].surface, error);
   return TRUE;
+}
+
+gboolean
+gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
+    const GstVideoInfo *info, guint pitch, GstMapFlags flags, GError **error)
+{
+  *frame = (GstSurfaceFrame){ .buffer = buffer };
+  if (!gst_surface_layout_init_from_buffer (
+          &frame->layout, info, buffer, pitch, error) ||
+      !open_planes (frame, flags, error))
+    return FALSE;
+
+  for (guint i = 1; i < frame->layout.n_planes; i++)
+    frame->planes[i].rows -= frame->layout.field_chroma;
+  return TRUE;
+}
+
+void
+gst_surface_frame_add_field_chroma (GstSurfaceFrame *frame)
+{
+  for (guint i = 1; i < frame->layout.n_planes; i++)
+    frame->planes[i].rows = frame->layout.planes[i].rows;
 }
 
 gboolean

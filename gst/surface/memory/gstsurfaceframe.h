@@ -44,6 +44,10 @@ typedef struct
 gboolean gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
     const GstVideoInfo *info, guint pitch, GstMapFlags flags, GError **error);
 
+/* Planes have the rows of their components. This adds the one that the layout
+ * may have beyond them: see gst_surface_layout_add_field_chroma(). */
+void gst_surface_frame_add_field_chroma (GstSurfaceFrame *frame);
+
 /* Call after enqueueing the last write to an output frame. */
 gboolean gst_surface_frame_publish (GstSurfaceFrame *frame, GError **error);
 

@@ -33,6 +33,53 @@ add_alignment (gsize align, gsize mask)
   return align;
 }
 
+gboolean
+gst_surface_layout_check (const GstVideoInfo *info, GError **error)
+{
+  const GstVideoFormatInfo *finfo = info->finfo;
+
+  if (info->width < 1 || info->height < 1 ||
+      info->width > GST_SURFACE_MAX_SIZE || info->height > GST_SURFACE_MAX_SIZE)
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "Frames have 1 to %d pixels a side, not %dx%d", GST_SURFACE_MAX_SIZE,
+        info->width, info->height);
+  if (finfo->n_planes == 0 || finfo->pixel_stride[0] == 0 ||
+      (finfo->flags &
+          (GST_VIDEO_FORMAT_FLAG_COMPLEX | GST_VIDEO_FORMAT_FLAG_TILED |
+              GST_VIDEO_FORMAT_FLAG_PALETTE)))
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "%s frames are not plain rows of pixels; convert them with "
+        "videoconvert",
+        finfo->name);
+  return TRUE;
+}
+
+void
+gst_surface_layout_add_field_chroma (
+    GstSurfaceLayout *layout, const GstVideoInfo *info)
+{
+  const GstSurfacePlaneLayout *last = &layout->planes[layout->n_planes - 1];
+
+  if ((info->interlace_mode != GST_VIDEO_INTERLACE_MODE_INTERLEAVED &&
+          info->interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED) ||
+      info->finfo->h_sub[1] != 1 || last->rows % 2 == 0 ||
+      last->offset + (last->rows + 1) * last->pitch > layout->size)
+    return;
+
+  layout->field_chroma = 1;
+  for (guint i = 1; i < layout->n_planes; i++)
+    layout->planes[i].rows++;
+}
+
+/* Takes that row back, for a buffer that does not have it. */
+static void
+remove_field_chroma (GstSurfaceLayout *layout)
+{
+  for (guint i = 1; i < layout->n_planes; i++)
+    layout->planes[i].rows -= layout->field_chroma;
+  layout->field_chroma = 0;
+}
+
 void
 gst_surface_layout_init (GstSurfaceLayout *layout, const GstVideoInfo *info)
 {
@@ -67,6 +114,7 @@ gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
     rules = &tight;
   pad = &rules->padding;
   gst_surface_layout_init (layout, info);
+  gst_surface_layout_add_field_chroma (layout, info);
 
   align = MAX (rules->pitch_align, 1);
 
@@ -86,7 +134,7 @@ gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
         GST_VIDEO_INFO_FIELD_HEIGHT (info) + pad->padding_bottom, &right,
         &bottom);
     plane->pitch = round_up (left + right, align);
-    rows[i] = top + bottom;
+    rows[i] = top + MAX (bottom, plane->rows);
     widest = MAX (widest, plane->pitch);
   }
 
@@ -106,16 +154,42 @@ gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
 }
 
 void
-gst_surface_layout_init_linear (GstSurfaceLayout *layout, gsize size)
+gst_surface_layout_init_bytes (
+    GstSurfaceLayout *layout, gsize row_bytes, guint rows, guint pitch_align)
 {
+  gsize pitch = round_up (row_bytes, MAX (pitch_align, 1));
+
   *layout = (GstSurfaceLayout){
     .format = GST_VIDEO_FORMAT_GRAY8,
-    .width = size,
-    .height = 1,
+    .width = row_bytes,
+    .height = rows,
     .n_planes = 1,
-    .planes = { { .pitch = size, .row_bytes = size, .rows = 1 } },
-    .size = size,
+    .planes = { { .pitch = pitch, .row_bytes = row_bytes, .rows = rows } },
+    .size = pitch * rows,
   };
+}
+
+void
+gst_surface_layout_init_linear (GstSurfaceLayout *layout, gsize size)
+{
+  gst_surface_layout_init_bytes (layout, size, 1, 1);
+}
+
+/* Whether a plane's last row runs into another plane, or out of the buffer. */
+static gboolean
+is_crowded (const GstSurfaceLayout *layout)
+{
+  for (guint i = 0; i < layout->n_planes; i++) {
+    gsize start = layout->planes[i].offset, limit = layout->size;
+
+    for (guint j = 0; j < layout->n_planes; j++) {
+      if (layout->planes[j].offset > start)
+        limit = MIN (limit, layout->planes[j].offset);
+    }
+    if (start + gst_surface_plane_layout_extent (&layout->planes[i]) > limit)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static gboolean
@@ -191,6 +265,8 @@ read_meta (GstSurfaceLayout *layout, const GstVideoInfo *info,
     layout->planes[i].offset = meta->offset[i];
     layout->planes[i].pitch = meta->stride[i];
   }
+  if (is_crowded (layout) || gst_surface_layout_applies_crop (info, buffer))
+    remove_field_chroma (layout);
   if (!check_planes (layout, layout->size, "The video meta", error))
     return FALSE;
 
@@ -206,13 +282,19 @@ gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   gsize size = gst_buffer_get_size (buffer);
+  GstVideoInfo progressive = *info;
   GstSurfaceLayout tight;
 
+  if (!gst_surface_layout_check (info, error))
+    return FALSE;
+
   gst_surface_layout_init (layout, info);
+  gst_surface_layout_add_field_chroma (layout, info);
   if (meta)
     return read_meta (layout, info, buffer, meta, error);
 
   if (pitch > 0) {
+    remove_field_chroma (layout);
     layout->size = 0;
     for (guint i = 0; i < layout->n_planes; i++) {
       layout->planes[i].offset = layout->size;
@@ -226,6 +308,10 @@ gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
     return TRUE;
 
   gst_surface_layout_init_with_rules (&tight, info, NULL);
+  if (size != tight.size && tight.field_chroma) {
+    progressive.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+    gst_surface_layout_init_with_rules (&tight, &progressive, NULL);
+  }
   if (size == tight.size) {
     *layout = tight;
     return TRUE;

@@ -22,10 +22,11 @@ typedef struct
 typedef struct
 {
   GstVideoFormat format;
-  guint width, height;
+  guint width, height; /* as in the caps, even if the planes hold one field */
   guint n_planes;
   GstSurfacePlaneLayout planes[GST_VIDEO_MAX_PLANES];
   gsize size;
+  guint field_chroma; /* 1 if chroma has a row more than its component */
 } GstSurfaceLayout;
 
 typedef struct
@@ -35,13 +36,26 @@ typedef struct
   GstVideoAlignment padding;
 } GstSurfaceLayoutRules;
 
+/* Says why frames of @info have no layout. The functions below need one. */
+gboolean gst_surface_layout_check (const GstVideoInfo *info, GError **error);
+
 /* The strides and offsets of @info: what a buffer without a meta has. */
 void gst_surface_layout_init (
+    GstSurfaceLayout *layout, const GstVideoInfo *info);
+
+/* Interleaved fields have chroma rows of their own, so 4:2:0 needs an even
+ * number of them. This adds the last where it is due and GStreamer's default
+ * layout has room for it. The layouts of rules and of buffers come with it. */
+void gst_surface_layout_add_field_chroma (
     GstSurfaceLayout *layout, const GstVideoInfo *info);
 
 /* Planes one after the other, by @rules; NULL packs them tightly. */
 void gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
     const GstVideoInfo *info, const GstSurfaceLayoutRules *rules);
+
+/* @rows of @row_bytes, whose pitch is a multiple of @pitch_align. */
+void gst_surface_layout_init_bytes (
+    GstSurfaceLayout *layout, gsize row_bytes, guint rows, guint pitch_align);
 
 /* One row of @size bytes, for a kernel's tables and state. */
 void gst_surface_layout_init_linear (GstSurfaceLayout *layout, gsize size);

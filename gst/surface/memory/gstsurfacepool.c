@@ -15,7 +15,7 @@ struct _GstSurfacePool
   GstSurfaceDevice *device;
   GWeakRef owner;
   guint pitch_align;
-  gboolean one_pitch;
+  gboolean one_pitch, unpadded;
   GstSurfaceNewFunc new_surface;
 
   GstSurfaceLayout layout;
@@ -47,25 +47,30 @@ gst_surface_pool_set_config (GstBufferPool *pool, GstStructure *config)
                                        self->device->pitch_align,
     .one_pitch = self->one_pitch,
   };
+  gboolean aligned;
   GstVideoInfo info;
   GstCaps *caps;
   guint size, min, max;
 
   if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) ||
-      !caps || !gst_video_info_from_caps (&info, caps)) {
-    GST_WARNING_OBJECT (self, "no video caps in %" GST_PTR_FORMAT, config);
+      !caps || !gst_video_info_from_caps (&info, caps) ||
+      !gst_surface_layout_check (&info, NULL)) {
+    GST_WARNING_OBJECT (
+        self, "no caps of plain video in %" GST_PTR_FORMAT, config);
     return FALSE;
   }
 
   self->add_meta = gst_buffer_pool_config_has_option (
       config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (self->add_meta) {
-    if (gst_buffer_pool_config_has_option (
-            config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT))
+  aligned = self->add_meta &&
+      gst_buffer_pool_config_has_option (
+          config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT) &&
       gst_buffer_pool_config_get_video_alignment (config, &rules.padding);
+  if (aligned || (self->add_meta && !self->unpadded)) {
     gst_surface_layout_init_with_rules (&self->layout, &info, &rules);
   } else {
     gst_surface_layout_init (&self->layout, &info);
+    gst_surface_layout_add_field_chroma (&self->layout, &info);
   }
   self->padding = rules.padding;
 
@@ -201,6 +206,7 @@ gst_surface_pool_new (const GstSurfacePoolParams *params)
   g_weak_ref_init (&self->owner, params->owner);
   self->pitch_align = params->pitch_align;
   self->one_pitch = params->one_pitch;
+  self->unpadded = params->unpadded;
   self->new_surface = params->new_surface;
   return gst_object_ref_sink (self);
 }
@@ -211,9 +217,24 @@ gst_surface_pool_get_device (GstSurfacePool *self)
   return self->device;
 }
 
-void
-gst_surface_pool_set_pitch_align (GstSurfacePool *self, guint pitch_align)
+const GstSurfaceLayout *
+gst_surface_pool_get_layout (GstSurfacePool *self)
 {
+  return &self->layout;
+}
+
+void
+gst_surface_pool_pad_rows (GstSurfacePool *self, guint pitch_align)
+{
+  self->unpadded = FALSE;
+  if (pitch_align)
+    self->pitch_align = pitch_align;
+}
+
+void
+gst_surface_pool_set_one_pitch (GstSurfacePool *self, guint pitch_align)
+{
+  self->one_pitch = TRUE;
   self->pitch_align = pitch_align;
 }
 
@@ -231,10 +252,7 @@ gst_surface_pool_propose (
     return FALSE;
 
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  if (gst_surface_caps_has_cuda_memory (caps))
-    return TRUE;
-
-  if (need_pool) {
+  if (need_pool && params && !gst_surface_caps_has_cuda_memory (caps)) {
     GstStructure *config;
 
     pool = gst_surface_pool_new (params);

@@ -26,6 +26,9 @@ typedef struct
   GstElement *owner; /* posts the pool's errors; not kept alive */
   guint pitch_align; /* 0 takes the device's */
   gboolean one_pitch; /* all planes share one pitch */
+  /* Frames have GStreamer's default layout, which a camera with a fixed stride
+   * needs, until gst_surface_pool_pad_rows() or a GstVideoAlignment. */
+  gboolean unpadded;
   GstSurfaceNewFunc new_surface; /* optional, for special storage */
 } GstSurfacePoolParams;
 
@@ -33,11 +36,17 @@ GstBufferPool *gst_surface_pool_new (const GstSurfacePoolParams *params);
 
 GstSurfaceDevice *gst_surface_pool_get_device (GstSurfacePool *pool);
 
-/* Overrides the row alignment, before the pool is configured. */
-void gst_surface_pool_set_pitch_align (GstSurfacePool *pool, guint pitch_align);
+const GstSurfaceLayout *gst_surface_pool_get_layout (GstSurfacePool *pool);
 
-/* Answers an allocation query from upstream: video meta, and a new pool that
- * has at least @min_buffers. */
+/* For a producer that takes any pitch, before it configures the pool. A
+ * @pitch_align of 0 leaves the pool's own. */
+void gst_surface_pool_pad_rows (GstSurfacePool *pool, guint pitch_align);
+
+/* Asks for the layout that the frames will be passed on in. */
+void gst_surface_pool_set_one_pitch (GstSurfacePool *pool, guint pitch_align);
+
+/* Answers an allocation query from upstream: video meta, @min_buffers, and a
+ * new pool if there are @params and the caps are of plain memory. */
 gboolean gst_surface_pool_propose (
     const GstSurfacePoolParams *params, guint min_buffers, GstQuery *query);
 

@@ -7,6 +7,7 @@
 
 #include "ext/cuda/gstsurfacecudadevice.h"
 
+#include <gmodule.h>
 #include <gst/app/app.h>
 #include <gst/surface/gstsurfacecuda.h>
 #include <gst/surface/memory/gstsurfaceinterop.h>
@@ -19,6 +20,7 @@
 
 /* Stock CUDA memory has this flag while its pixels are on the host. */
 #define NEEDS_UPLOAD (GST_MEMORY_FLAG_LAST << 1)
+#define MAP_CUDA (GST_MAP_FLAG_LAST << 1)
 
 static GstPadProbeReturn
 assert_only_on_device (GstPad *pad, GstPadProbeInfo *info, gpointer count)
@@ -273,6 +275,118 @@ GST_START_TEST (bad_planes_from_an_application_are_named_and_released)
 }
 GST_END_TEST;
 
+GST_START_TEST (formats_that_are_not_plain_rows_cannot_be_mapped)
+{
+  g_autoptr (GstBuffer) buffer = gst_buffer_new_allocate (NULL, 65536, NULL);
+  g_autoptr (GError) error = NULL;
+  GstSurfaceCudaMap map;
+  GstVideoInfo info;
+
+  gst_video_info_set_format (&info, GST_VIDEO_FORMAT_v210, 64, 48);
+  fail_if (gst_surface_cuda_buffer_map (
+      buffer, &info, GST_MAP_READ, NULL, &map, &error));
+  fail_unless (strstr (error->message, "v210") != NULL);
+}
+GST_END_TEST;
+
+/* Holds a stream until the test lets go, or for so long that it has failed. */
+static void
+hold_stream (void *gate)
+{
+  g_async_queue_timeout_pop (gate, 10 * G_TIME_SPAN_SECOND);
+}
+
+static void
+map_and_compare (GstSurfaceDevice *device, GstBuffer *buffer,
+    const TestPicture *picture, CUstream stream)
+{
+  g_autofree guint8 *pixels = g_malloc (picture->size);
+  GstSurfaceCudaMap map;
+
+  fail_unless (gst_surface_cuda_buffer_map (
+      buffer, &picture->info, GST_MAP_READ, stream, &map, NULL));
+  MUST (Memcpy2DAsync (&(CUDA_MEMCPY2D){ .srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                           .srcDevice = (guintptr) map.planes[0].data,
+                           .srcPitch = map.planes[0].pitch,
+                           .dstMemoryType = CU_MEMORYTYPE_HOST,
+                           .dstHost = pixels,
+                           .dstPitch = picture->row_bytes[0],
+                           .WidthInBytes = picture->row_bytes[0],
+                           .Height = picture->rows[0] },
+      stream));
+  gst_surface_cuda_buffer_unmap (&map);
+  MUST (StreamSynchronize (stream));
+  fail_unless (memcmp (pixels, picture->planes[0], picture->size) == 0);
+  fail_unless (gst_surface_timeline_finish (device->timeline, NULL));
+}
+
+GST_START_TEST (mapping_a_host_buffer_reuses_its_copy_and_does_not_wait)
+{
+  g_autoptr (GstSurfaceDevice) device = test_open_device ();
+  g_auto (GstSurfaceCudaScope) scope G_GNUC_UNUSED = gst_surface_cuda_enter (
+      device);
+  g_autoptr (GAsyncQueue) gate = g_async_queue_new ();
+  g_autoptr (TestPicture) in = frame_new (640, 480, 0);
+  g_autoptr (GstBuffer) buffer = test_picture_to_buffer (in, NULL);
+  CUresult (*launch_host_func) (CUstream, CUhostFn, void *);
+  gsize allocations = 0;
+  GstSurfaceCudaMap map;
+  CUstream stream;
+  gint64 start;
+
+  MUST (StreamCreate (&stream, CU_STREAM_NON_BLOCKING));
+  for (guint i = 0; i < 12; i++) {
+    allocations = i == 6 ? get_counters ().allocations : allocations;
+    map_and_compare (device, buffer, in, stream);
+  }
+  fail_unless_equals_uint64 (get_counters ().allocations, allocations);
+
+  fail_unless (g_module_symbol (g_module_open ("libcuda.so.1", 0),
+      "cuLaunchHostFunc", (gpointer *) &launch_host_func));
+  fail_unless (gst_surface_cuda_buffer_map (
+      buffer, &in->info, GST_MAP_READ, stream, &map, NULL));
+  fail_unless (launch_host_func (stream, hold_stream, gate) == CUDA_SUCCESS);
+  start = g_get_monotonic_time ();
+  gst_surface_cuda_buffer_unmap (&map);
+  gst_clear_buffer (&buffer);
+  fail_unless (g_get_monotonic_time () - start < 9 * G_TIME_SPAN_SECOND,
+      "the host waited for the stream");
+
+  g_async_queue_push (gate, gate);
+  MUST (StreamSynchronize (stream));
+  fail_unless (gst_surface_timeline_finish (device->timeline, NULL));
+  MUST (StreamDestroy (stream));
+}
+GST_END_TEST;
+
+/* A stock element copies a plane that cannot be bound to a texture. */
+GST_START_TEST (planes_of_exported_cuda_memory_can_be_textures)
+{
+  g_autoptr (GstHarness) h = test_harness_new (
+      "gray16convert ! capsfilter caps=video/x-raw,format=NV12,"
+      "colorimetry=1:3:5:1 ! surfaceupload ! " CUDA_CAPS,
+      "NV12");
+
+  for (guint i = 0; i < 6; i++) {
+    g_autoptr (GstBuffer) out = NULL;
+    GstMemory *memory;
+    GstMapInfo map;
+
+    push_frame (h, 640, 514, i);
+    out = gst_harness_pull (h);
+    memory = gst_buffer_peek_memory (out, 0);
+    fail_unless (gst_memory_map (memory, &map, GST_MAP_READ | MAP_CUDA));
+    for (guint p = 0; p < 2; p++)
+      fail_unless_equals_int (
+          (guintptr) (map.data + gst_buffer_get_video_meta (out)->offset[p]) %
+              512,
+          0);
+    gst_memory_unmap (memory, &map);
+    assert_buffer_is (h, out, i);
+  }
+}
+GST_END_TEST;
+
 static gsize
 get_free_memory (GstSurfaceDevice *device)
 {
@@ -351,6 +465,11 @@ static const TestEntry tests[] = {
       NEEDS_STOCK " element:nvh264dec"),
   TEST_NEEDS (chroma_is_neutral_again_after_a_cuda_write, "on:cuda"),
   TEST_NEEDS (bad_planes_from_an_application_are_named_and_released, "on:cuda"),
+  TEST_NEEDS (formats_that_are_not_plain_rows_cannot_be_mapped, "on:cpu"),
+  TEST_NEEDS (
+      mapping_a_host_buffer_reuses_its_copy_and_does_not_wait, "on:cuda"),
+  TEST_NEEDS (
+      planes_of_exported_cuda_memory_can_be_textures, "on:cuda cuda-memory"),
   TEST_NEEDS (restarts_in_a_supplied_context_return_all_memory, NEEDS_STOCK),
 };
 

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Properties as a table, and their values as a plain struct that stays the same
+ * for a whole frame. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+/* The field at @offset has the property's C type. A string or a boxed value is
+ * a const pointer, and a GstValueArray a const GValue *. */
+typedef struct
+{
+  gsize offset;
+  GParamSpec *pspec;
+  gboolean affects_caps; /* a new value may call for other output caps */
+} GstSurfaceSetting;
+
+typedef struct
+{
+  const GstSurfaceSetting *rows;
+  guint n_rows;
+  gsize size; /* of the struct */
+} GstSurfaceSettingsTable;
+
+/* Immutable and reference-counted. */
+typedef struct
+{
+  const GstSurfaceSettingsTable *table;
+  gpointer fields; /* the struct, which borrows from the values */
+  GValue values[];
+} GstSurfaceSettings;
+
+/* A copy of @base, or else the defaults, with @value, if given, in row @row. */
+GstSurfaceSettings *gst_surface_settings_new (
+    const GstSurfaceSettingsTable *table, const GstSurfaceSettings *base,
+    guint row, const GValue *value);
+
+GstSurfaceSettings *gst_surface_settings_ref (GstSurfaceSettings *settings);
+void gst_surface_settings_unref (GstSurfaceSettings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstSurfaceSettings, gst_surface_settings_unref)
+
+/* Whether they differ in a setting that affects caps. */
+gboolean gst_surface_settings_differ_for_caps (
+    const GstSurfaceSettings *a, const GstSurfaceSettings *b);
+
+G_END_DECLS
