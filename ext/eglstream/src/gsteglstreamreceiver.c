@@ -6,7 +6,8 @@
  */
 #define GRACE (500 * G_TIME_SPAN_MILLISECOND)
 
-/* A mailbox's frames may wait this much longer than the latency. */
+/* A mailbox's frames may wait half as long again as the latency, and at least
+ * this much longer. */
 #define MAX_JITTER (10 * G_TIME_SPAN_MILLISECOND)
 
 #define LOCK_FOR_SCOPE(self) GST_EGL_STREAM_LOCK_FOR_SCOPE (&(self)->lock)
@@ -95,7 +96,8 @@ skip_overdue (GstEglStreamReceiver *self)
     GstEglStreamItem *first = g_queue_peek_head (&self->items);
 
     if (self->items.length <= GST_EGL_STREAM_MAX_FIFO_LENGTH &&
-        g_get_monotonic_time () - first->arrival <= self->latency + MAX_JITTER)
+        g_get_monotonic_time () - first->arrival <=
+            self->latency + MAX (self->latency / 2, MAX_JITTER))
       break;
 
     g_queue_pop_head (&self->items);

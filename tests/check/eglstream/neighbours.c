@@ -13,28 +13,28 @@ count_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, gint *count)
 }
 
 /* A source that fetched a frame only when the sink had shown the last would get
- * one for each 300 ms. A busy machine makes the producer itself skip some. */
+ * the first and the last. A busy machine may lose some at the producer. */
 GST_START_TEST (a_mailbox_keeps_its_rate_while_a_sink_waits_out_the_latency)
 {
   g_autoptr (SocketPath) path = socket_path_new ();
   gint count = 0;
-  g_autoptr (TestPipeline) producer = test_pipeline_new (
-      "videotestsrc num-buffers=60 ! " SMALL ",framerate=50/1 "
-      "! eglstreamsink socket-path=%s mode=mailbox",
-      path);
+  g_autoptr (Producer) producer = producer_new (path, "mode=mailbox");
   g_autoptr (TestPipeline) consumer = test_pipeline_new (
       "eglstreamsrc name=src socket-path=%s ! fakesink name=out sync=true "
-      "async=false processing-deadline=300000000 signal-handoffs=true",
+      "async=false processing-deadline=1000000000 signal-handoffs=true",
       path);
 
   g_signal_connect (test_child (consumer, "out"), "handoff",
       G_CALLBACK (count_frame), &count);
-  gst_element_set_state (producer, GST_STATE_PAUSED);
   gst_element_set_state (consumer, GST_STATE_PLAYING);
   consumer_wait_until_connected (consumer);
-  gst_element_set_state (producer, GST_STATE_PLAYING);
+  for (guint i = 0; i < 20; i++) {
+    producer_push (producer, i);
+    g_usleep (FRAME_TIME / GST_USECOND);
+  }
+  producer_end (producer);
   test_pipeline_run (consumer);
-  fail_unless (g_atomic_int_get (&count) > 15, "only %d frames came", count);
+  fail_unless (g_atomic_int_get (&count) > 5, "only %d frames came", count);
 }
 GST_END_TEST;
 
@@ -147,7 +147,7 @@ GST_END_TEST;
 
 static const TestEntry tests[] = {
   TEST_NEEDS (a_mailbox_keeps_its_rate_while_a_sink_waits_out_the_latency,
-      "on:cpu,cuda element:videotestsrc"),
+      "on:cpu,cuda"),
   TEST_NEEDS (fakevideosink_takes_frames_without_complaint,
       "element:videotestsrc element:fakevideosink"),
   TEST (the_sink_asks_for_the_frames_that_it_holds),
