@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Says what works on this machine, each proved by a tiny real job, and for the
- * rest why not. Exits with 1 if not even the CPU backend works. */
+ * rest why not. Each runs in a child process, as a driver may crash. Exits with
+ * 1 if not even the CPU backend works. */
 
 #include "config.h"
 
 #include <glib/gstdio.h>
 #include <gst/video/video.h>
 #include <gst/surface/device/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfaceprogram.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define WIDTH 64
 #define HEIGHT 16
@@ -126,47 +131,116 @@ report (const gchar *name, const gchar *problem)
   return problem == NULL;
 }
 
+/* Shared with the children. */
+static struct
+{
+  gchar name[512], step[64];
+  gboolean works, has_device;
+} * trial;
+
+/* Returns TRUE in a new child, which ends by calling end_trial(). The parent
+ * gets FALSE once it has ended. */
+static gboolean
+begin_trial (const gchar *name)
+{
+  int status = 0;
+  pid_t child;
+
+  memset (trial, 0, sizeof *trial);
+  g_strlcpy (trial->name, name, sizeof trial->name);
+  child = fork ();
+  if (child == 0)
+    return TRUE;
+
+  if (child < 0 || waitpid (child, &status, 0) < 0) {
+    report (name, g_strerror (errno));
+  } else if (status != 0) {
+    g_autofree gchar *problem = g_strdup_printf (
+        "The driver crashed%s (%s); update it, or name another backend",
+        trial->step,
+        WIFSIGNALED (status) ? g_strsignal (WTERMSIG (status)) : "it exited");
+
+    trial->works = report (trial->name, problem);
+  }
+  return FALSE;
+}
+
+static G_GNUC_NORETURN void
+end_trial (const gchar *problem)
+{
+  trial->works = report (trial->name, problem);
+  _exit (0);
+}
+
 static gboolean G_GNUC_PRINTF (2, 3)
     try_job (const gchar *name, const gchar *format, ...)
 {
   g_autofree gchar *chain = NULL;
-  g_autofree gchar *problem = NULL;
   va_list args;
 
   va_start (args, format);
   chain = g_strdup_vprintf (format, args);
   va_end (args);
 
-  problem = run_job (chain);
-  return report (name, problem);
+  if (begin_trial (name))
+    end_trial (run_job (chain));
+  return trial->works;
+}
+
+static G_GNUC_NORETURN void
+try_device (GstSurfaceBackend backend, gint index, const gchar *settings)
+{
+  GError *error = NULL;
+  GstSurfaceDevice *device = gst_surface_device_open (backend, index, &error);
+
+  if (!device && index > 0)
+    _exit (0);
+  if (!device)
+    end_trial (error->message);
+
+  trial->has_device = TRUE;
+  g_snprintf (
+      trial->name, sizeof trial->name, "%s: %s", settings, device->description);
+  for (const SurfaceOp *const *op = surface_ops;
+       *op && !gst_surface_device_is_host (device); op++) {
+    g_snprintf (
+        trial->step, sizeof trial->step, " on the kernel %s", (*op)->name);
+    if (!gst_surface_device_get_function (device, *op, &error))
+      end_trial (error->message);
+  }
+
+  /* The first branch has every kind of loop. */
+  trial->step[0] = '\0';
+  end_trial (run_job (g_strdup_printf (
+      "tee name=t ! gray16convert %1$s mode=auto ! fakesink async=false "
+      "t. ! gray16convert %1$s ! " TO_GRAY8,
+      settings)));
 }
 
 /* Returns whether any of the backend's devices works. */
 static gboolean
 try_backend (GstSurfaceBackend backend)
 {
-  const gchar *name = gst_surface_backend_get_name (backend);
+  g_autofree gchar *name = g_strdup_printf (
+      "backend=%s", gst_surface_backend_get_name (backend));
   gboolean works = FALSE;
 
   for (gint index = 0;; index++) {
-    g_autoptr (GError) error = NULL;
-    g_autoptr (GstSurfaceDevice) device = gst_surface_device_open (
-        backend, index, &error);
     g_autofree gchar *settings = g_strdup_printf (
-        "backend=%s device-id=%d", name, index);
-    g_autofree gchar *title = device ?
-        g_strdup_printf ("%s: %s", settings, device->description) :
-        g_strdup_printf ("backend=%s", name);
+        "%s device-id=%d", name, index);
 
-    if (!device)
-      return index == 0 ? report (title, error->message) : works;
+    if (begin_trial (name))
+      try_device (backend, index, settings);
+    if (!trial->has_device)
+      return works;
 
-    works |= try_job (title, "gray16convert %s ! " TO_GRAY8, settings);
+    works |= trial->works;
     if (backend != GST_SURFACE_BACKEND_CPU)
       try_job ("  surfacekernel on it",
           "surfacekernel %s source=\"void pixel (image in, image out, int x, "
           "int y) { store (out, 0, load (in, 0, x, y)); }\" ! "
-          "video/x-raw,format=GRAY16_LE ! gray16convert ! " TO_GRAY8,
+          "video/x-raw,format=GRAY16_LE ! gray16convert backend=cpu "
+          "! " TO_GRAY8,
           settings);
   }
 }
@@ -199,7 +273,6 @@ main (int argc, char **argv)
 {
   g_autoptr (GOptionContext) options = g_option_context_new (
       "- say which parts of gst-surface work on this machine");
-  g_autoptr (GstSurfaceDevice) kept_open = NULL;
   g_autoptr (GError) error = NULL;
   g_autofree gchar *version = NULL;
   gboolean headless = !g_getenv ("DISPLAY") && !g_getenv ("WAYLAND_DISPLAY") &&
@@ -214,7 +287,8 @@ main (int argc, char **argv)
 
   version = gst_version_string ();
   g_print ("gst-surface " VERSION " on %s\n\n", version);
-  kept_open = gst_surface_device_open (GST_SURFACE_BACKEND_CUDA, -1, NULL);
+  trial = mmap (NULL, sizeof *trial, PROT_READ | PROT_WRITE,
+      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
   cuda = try_backend (GST_SURFACE_BACKEND_CUDA);
   try_backend (GST_SURFACE_BACKEND_OPENCL);

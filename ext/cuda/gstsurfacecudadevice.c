@@ -25,9 +25,18 @@ struct _GstSurfaceCudaDevice
   gboolean holds_primary;
   GstObject *owner;
 
+  GMutex load_lock;
+  CUmodule ops; /* all of kernels/ops */
+
   GMutex order_lock;
   CUevent order_event;
 };
+
+typedef struct
+{
+  CUfunction kernel;
+  CUmodule module; /* unless it is the device's */
+} Function;
 
 G_DEFINE_TYPE (
     GstSurfaceCudaDevice, gst_surface_cuda_device, GST_TYPE_SURFACE_DEVICE);
@@ -142,31 +151,31 @@ cuda_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
 }
 
 static gboolean
-cuda_launch (GstSurfaceDevice *device, const GstSurfaceDispatch *dispatch,
-    GError **error)
+cuda_launch (GstSurfaceDevice *device, const SurfaceOp *op, gpointer function,
+    const GstSurfaceCall *call, GError **error)
 {
   ENTER (device);
-  const unsigned *wanted = dispatch->kernel->group;
-  guint group_x = wanted[0] ? wanted[0] : 32,
-        group_y = wanted[0] ? wanted[1] : 8;
-  CUdeviceptr pointers[SURFACE_MAX_KERNEL_PLANES];
-  gint pitches[SURFACE_MAX_KERNEL_PLANES];
-  gpointer args[2 * SURFACE_MAX_KERNEL_PLANES + 1];
-  guint n_args = 0;
+  static const guint group[] = { SURFACE_GROUP_WIDTH, SURFACE_GROUP_HEIGHT };
+  guint64 record[GST_SURFACE_MAX_RECORD / 8];
+  gpointer args[2 * SURFACE_MAX_PLANES + 1] = { record };
+  guint groups[2];
 
-  for (guint i = 0; i < dispatch->n_planes; i++) {
-    pointers[i] = gst_surface_cuda_pointer (&dispatch->planes[i]);
-    pitches[i] = (gint) dispatch->planes[i].pitch;
-    args[n_args++] = &pointers[i];
-    args[n_args++] = &pitches[i];
+  if (surface_op_is_native (op)) {
+    for (guint i = 0; i < op->n_planes; i++) {
+      record[i] = gst_surface_cuda_pointer (&call->planes[i]);
+      args[2 * i] = &record[i];
+      args[2 * i + 1] = (gpointer) &call->planes[i].pitch; /* its low half */
+    }
+    args[2 * op->n_planes] = (gpointer) call->params;
+  } else {
+    gst_surface_call_pack (call, op, TRUE, record);
   }
-  args[n_args] = (gpointer) dispatch->params;
 
+  gst_surface_call_count_groups (call, op, group, groups);
   return check (
-      cu.LaunchKernel (dispatch->function,
-          (dispatch->grid[0] + group_x - 1) / group_x,
-          (dispatch->grid[1] + group_y - 1) / group_y, 1, group_x, group_y, 1,
-          0, SELF (device)->streams[GST_SURFACE_QUEUE_COMPUTE], args, NULL),
+      cu.LaunchKernel (((Function *) function)->kernel, groups[0], groups[1], 1,
+          group[0], group[1], 1, 0,
+          SELF (device)->streams[GST_SURFACE_QUEUE_COMPUTE], args, NULL),
       "launch a kernel", error);
 }
 
@@ -217,23 +226,13 @@ cuda_free_event (GstSurfaceDevice *device, gpointer event)
   cu.EventDestroy (event);
 }
 
-static gboolean
-cuda_check_compiler (GstSurfaceDevice *device, GError **error)
+static CUmodule
+load_module (GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
 {
-  return gst_surface_nvrtc_load (error);
-}
-
-static gpointer
-cuda_load_module (
-    GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
-{
-  ENTER (device);
   g_autofree gchar *compiled = NULL;
   gconstpointer image = code->cuda_image;
   CUmodule module;
   CUresult result;
-
-  g_return_val_if_fail (image || code->cuda_source, NULL);
 
   if (!image)
     image = compiled = gst_surface_nvrtc_compile (
@@ -242,39 +241,67 @@ cuda_load_module (
     return NULL;
 
   result = cu.ModuleLoadData (&module, image);
-  if (result == CUDA_ERROR_NO_BINARY_FOR_GPU) {
+  if (result == CUDA_ERROR_NO_BINARY_FOR_GPU)
     g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED,
         "This build has no kernels for %s; add %d to the cuda-architectures "
-        "option",
+        "option, with a toolkit that knows it",
         device->description, SELF (device)->architecture);
-    return NULL;
-  }
-  return check (result, "load its kernels", error) ? module : NULL;
+  else if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
+      result == CUDA_ERROR_INVALID_IMAGE)
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED,
+        "The NVIDIA driver is too old for code from %s; install a driver for "
+        "that version of CUDA",
+        compiled ? "this NVRTC" : "the toolkit of this build");
+  else if (check (result, "load its kernels", error))
+    return module;
+  return NULL;
 }
 
 static void
-cuda_free_module (GstSurfaceDevice *device, gpointer module)
+cuda_unload (GstSurfaceDevice *device, gpointer data)
 {
   ENTER (device);
+  g_autofree Function *function = data;
 
-  cu.ModuleUnload (module);
+  if (function->module)
+    cu.ModuleUnload (function->module);
 }
 
 static gpointer
-cuda_get_function (GstSurfaceDevice *device, gpointer module, const gchar *name,
-    GError **error)
+cuda_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
 {
   ENTER (device);
-  g_autofree gchar *action = g_strdup_printf ("find the kernel %s", name);
-  CUfunction function;
+  GstSurfaceCudaDevice *self = SELF (device);
+  gboolean native = surface_op_is_native (op);
+  g_autofree gchar *name = g_strconcat (
+      op->name, native ? "" : "_kernel", NULL);
+  Function *function = g_new0 (Function, 1);
+  CUresult result = CUDA_ERROR_UNKNOWN;
+  CUmodule module;
 
-  return check (cu.ModuleGetFunction (&function, module, name), action, error) ?
-      function :
-      NULL;
+  if (native) {
+    module = function->module = load_module (device, op->code, error);
+  } else {
+    g_mutex_lock (&self->load_lock);
+    module = self->ops = self->ops ? self->ops :
+                                     load_module (device, op->code, error);
+    g_mutex_unlock (&self->load_lock);
+  }
+
+  if (module)
+    result = cu.ModuleGetFunction (&function->kernel, module, name);
+  if (result == CUDA_ERROR_NOT_FOUND)
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "There is no kernel called %s", name);
+  else if (module && check (result, "load a kernel", error))
+    return function;
+
+  cuda_unload (device, function);
+  return NULL;
 }
 
 static void
-destroy_streams (GstSurfaceCudaDevice *self)
+release_resources (GstSurfaceCudaDevice *self)
 {
   ENTER (&self->parent);
 
@@ -284,6 +311,8 @@ destroy_streams (GstSurfaceCudaDevice *self)
   }
   if (self->order_event)
     cu.EventDestroy (self->order_event);
+  if (self->ops)
+    cu.ModuleUnload (self->ops);
 }
 
 static void
@@ -291,10 +320,11 @@ gst_surface_cuda_device_finalize (GObject *object)
 {
   GstSurfaceCudaDevice *self = SELF (object);
 
-  destroy_streams (self);
+  release_resources (self);
   gst_clear_object (&self->owner);
   if (self->holds_primary)
     cu.DevicePrimaryCtxRelease (self->device);
+  g_mutex_clear (&self->load_lock);
   g_mutex_clear (&self->order_lock);
 
   G_OBJECT_CLASS (gst_surface_cuda_device_parent_class)->finalize (object);
@@ -318,10 +348,8 @@ gst_surface_cuda_device_class_init (GstSurfaceCudaDeviceClass *klass)
   device_class->wait_event = cuda_wait_event;
   device_class->event_is_done = cuda_event_is_done;
   device_class->free_event = cuda_free_event;
-  device_class->check_compiler = cuda_check_compiler;
-  device_class->load_module = cuda_load_module;
-  device_class->free_module = cuda_free_module;
-  device_class->get_function = cuda_get_function;
+  device_class->load = cuda_load;
+  device_class->unload = cuda_unload;
 }
 
 static void
@@ -332,6 +360,7 @@ gst_surface_cuda_device_init (GstSurfaceCudaDevice *self)
   /* A cache line. It leaves the common widths tight, so they move in one piece.
    */
   self->parent.pitch_align = 128;
+  g_mutex_init (&self->load_lock);
   g_mutex_init (&self->order_lock);
 }
 

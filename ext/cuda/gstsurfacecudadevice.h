@@ -14,6 +14,8 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (GstSurfaceCudaDevice, gst_surface_cuda_device, GST,
     SURFACE_CUDA_DEVICE, GstSurfaceDevice)
 
+GstSurfaceDevice *gst_surface_cuda_device_open (gint index, GError **error);
+
 /* The device for somebody else's @context. It keeps @owner alive, if given;
  * otherwise the context must outlive it. */
 GstSurfaceDevice *gst_surface_cuda_device_for_context (

@@ -54,8 +54,8 @@ load_library (void)
 #undef LOAD
 }
 
-gboolean
-gst_surface_nvrtc_load (GError **error)
+static gboolean
+load_once (GError **error)
 {
   static gboolean loaded;
   static gsize once;
@@ -108,7 +108,7 @@ gst_surface_nvrtc_compile (
   gchar *image = NULL;
   gint best, result;
 
-  if (!gst_surface_nvrtc_load (error))
+  if (!load_once (error))
     return NULL;
 
   best = best_architecture (architecture);

@@ -8,8 +8,6 @@
 
 G_BEGIN_DECLS
 
-gboolean gst_surface_nvrtc_load (GError **error);
-
 /* An image for cuModuleLoadData() on a GPU of @architecture (90 for sm_90). */
 gchar *gst_surface_nvrtc_compile (
     const gchar *source, gint architecture, GError **error);

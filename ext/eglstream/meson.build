@@ -30,16 +30,9 @@ eglstream_deps = [surface_dep, gio_unix_dep]
 # Only EGL's headers: the library is loaded at run time.
 have_eglstream_driver = have_cuda and cc.has_header('cudaEGLTypedefs.h', dependencies: cuda_dep)
 if have_eglstream_driver
-  eglstream_fatbin = custom_target(input: 'transport/gsteglstreamreorder.cu',
-    output: 'reorder.fatbin', depend_files: 'transport/gsteglstreamreorder.h',
-    command: [nvcc, nvcc_args, '-fatbin', '-o', '@OUTPUT@', '@INPUT@'])
-  eglstream_sources += [
-    custom_target(input: eglstream_fatbin, output: 'reorder-cuda.c',
-      command: [embed, 'gst_egl_stream_reorder_image', '@INPUT@', '@OUTPUT@']),
-    files('sink/gsteglstreamappproducer.c', 'src/gsteglstreamappconsumer.c',
-      'transport/gsteglstreamcuda.c', 'transport/gsteglstreamcudaframe.c'),
-    eglstream_driver_sources,
-  ]
+  eglstream_sources += eglstream_driver_sources + files(
+    'sink/gsteglstreamappproducer.c', 'src/gsteglstreamappconsumer.c',
+    'transport/gsteglstreamcuda.c', 'transport/gsteglstreamcudaframe.c')
   eglstream_deps += [cuda_dep, gmodule_dep]
 endif
 config.set('HAVE_EGLSTREAM_DRIVER', have_eglstream_driver)

@@ -264,7 +264,6 @@ gst_gl_texture_bridge_generate_output (
 {
   GstGLTextureBridge *self = GST_GL_TEXTURE_BRIDGE (trans);
   g_autoptr (GstBuffer) inbuf = g_steal_pointer (&trans->queued_buf);
-  GstVideoInterlaceMode mode = self->parent.input.info.interlace_mode;
   g_autoptr (GError) error = NULL;
   GstFlowReturn ret;
 
@@ -272,9 +271,8 @@ gst_gl_texture_bridge_generate_output (
   if (!inbuf)
     return GST_FLOW_OK;
 
-  self->transfer.interlaced = mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
-      (mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
-          GST_BUFFER_FLAG_IS_SET (inbuf, GST_VIDEO_BUFFER_FLAG_INTERLACED));
+  self->transfer.interlaced = gst_surface_buffer_has_two_fields (
+      inbuf, &self->parent.input.info);
   ret = (self->to_gl ? move_to_gl : move_from_gl) (self, inbuf, outbuf, &error);
   if (ret == GST_FLOW_OK) {
     gst_surface_buffer_copy_metadata (

@@ -6,17 +6,17 @@
 #include "gstsurfaceglcuda.h"
 
 #include <gst/surface/device/gstsurfaceerror.h>
-#include <kernels/texture/texture-kernels.h>
+#include <kernels/ops/texture-resample.h>
 #include <math.h>
 
 static int
 to_fixed (gdouble coefficient)
 {
-  return (int) lround (coefficient * (1 << TEXTURE_COEFFICIENT_BITS));
+  return (int) lround (coefficient * (1 << YUV_COEFFICIENT_BITS));
 }
 
 static gboolean
-init_conversion (TextureToRgbaParams *params, const GstVideoInfo *in,
+init_conversion (YuvToRgbaParams *params, const GstVideoInfo *in,
     const GstVideoInfo *out, GError **error)
 {
   gboolean full = in->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255;
@@ -34,10 +34,8 @@ init_conversion (TextureToRgbaParams *params, const GstVideoInfo *in,
         "the caps, or add videoconvert");
 
   kg = 1 - kr - kb;
-  *params = (TextureToRgbaParams){
-    .width = out->width,
-    .height = GST_VIDEO_INFO_FIELD_HEIGHT (out),
-    .chroma_shift = (int) in->finfo->w_sub[1],
+  *params = (YuvToRgbaParams){
+    .is_subsampled = in->finfo->w_sub[1] > 0,
     .black = full ? 0 : 16,
     .y_gain = to_fixed (full ? 1 : 255.0 / 219),
     .r_from_v = to_fixed (chroma_gain * (1 - kr)),
@@ -94,30 +92,15 @@ get_between (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
     planes[i] = gst_surface_get_plane (self->between, i);
 }
 
-static guint
-divide_up (gsize dividend, guint divisor)
-{
-  return (dividend + divisor - 1) / divisor;
-}
-
 static gboolean
 convert (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
     const GstSurfacePlane *rgba, const GstSurfacePlane *yuv, GError **error)
 {
-  const GstSurfaceLaunch launch = {
-    .kernel = &texture_to_rgba_kernel,
-    .uses = { { rgba, GST_SURFACE_ACCESS_WRITE },
-        { &yuv[0], GST_SURFACE_ACCESS_READ },
-        { &yuv[1], GST_SURFACE_ACCESS_READ } },
-    .n_uses = 3,
-    .params = &self->conversion,
-    .params_size = sizeof self->conversion,
-    .grid = { divide_up (self->conversion.width, TEXTURE_TO_RGBA_THREAD_PIXELS),
-        rgba->rows },
-  };
-
-  self->conversion.n_fields = self->interlaced ? 2 : 1;
-  return gst_surface_launch (device, &launch, error);
+  self->conversion.is_interlaced = self->interlaced;
+  return gst_surface_launch (device,
+      &(GstSurfaceLaunch){ &surface_op_yuv_to_rgba, { rgba, &yuv[0], &yuv[1] },
+          &self->conversion, rgba->row_bytes / 4, rgba->rows },
+      error);
 }
 
 /* Resizes plane @index of @frame to @out, from a texture @object on CUDA, or on
@@ -134,25 +117,17 @@ resample (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
     .texture = object,
     .in_width = (int) texture->width,
     .in_height = (int) texture->height,
-    .out_width = (int) (out->row_bytes / texture->texel_bytes),
-    .out_height = (int) out->rows,
     .n_fields = self->interlaced && texture->height > 1 ? 2 : 1,
     .in_step = copy ? (int) copy->steps[index] : 0,
     .texel_bytes = (int) texture->texel_bytes,
     .is_gray16 = frame->format == GST_VIDEO_FORMAT_GRAY16_LE,
   };
-  const GstSurfaceLaunch launch = {
-    .kernel = &texture_resample_kernel,
-    .uses = { { out, GST_SURFACE_ACCESS_WRITE },
-        { copy ? &copy->planes[index] : NULL, GST_SURFACE_ACCESS_READ } },
-    .n_uses = copy ? 2 : 1,
-    .params = &params,
-    .params_size = sizeof params,
-    .grid = { divide_up (out->row_bytes, TEXTURE_RESAMPLE_THREAD_BYTES),
-        out->rows },
-  };
 
-  return gst_surface_launch (device, &launch, error);
+  return gst_surface_launch (device,
+      &(GstSurfaceLaunch){ &surface_op_texture_resample,
+          { out, copy ? &copy->planes[index] : NULL }, &params,
+          out->row_bytes / texture->texel_bytes, out->rows },
+      error);
 }
 
 static gboolean

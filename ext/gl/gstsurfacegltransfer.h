@@ -7,7 +7,7 @@
 #pragma once
 
 #include <gst/surface/element/gstsurfaceinput.h>
-#include <kernels/texture/texture.h>
+#include <kernels/ops/yuv-to-rgba.h>
 
 #include "gstsurfaceglpixelbuffer.h"
 
@@ -24,7 +24,7 @@ typedef struct
   GstSurfaceDevice *cpu;
   GstSurfaceGLPixelBuffer pixel_buffer;
 
-  TextureToRgbaParams conversion;
+  YuvToRgbaParams conversion;
   GstVideoInfo between_info;
   GstSurface *between; /* the frame between the conversion and the textures */
 } GstSurfaceGLTransfer;

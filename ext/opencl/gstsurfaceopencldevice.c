@@ -4,11 +4,13 @@
  * explicit reads and writes: CL_MEM_USE_HOST_PTR is coherent without a map on
  * PoCL but reads as zeros on NVIDIA, and this way both behave alike. */
 
-#include <gst/surface/device/gstsurfacedevice.h>
-#include <gst/surface/device/gstsurfaceerror.h>
-#include <gst/surface/device/gstsurfaceprogram.h>
+#include "gstsurfaceopencldevice.h"
+#include "gstsurfaceopenclkernel.h"
 
-#include <CL/cl.h>
+#include <gst/surface/device/gstsurfaceprogram.h>
+#include <kernels/ops/fill.h>
+
+#define check gst_surface_opencl_check
 
 #define GST_TYPE_SURFACE_OPENCL_DEVICE (gst_surface_opencl_device_get_type ())
 G_DECLARE_FINAL_TYPE (GstSurfaceOpenclDevice, gst_surface_opencl_device, GST,
@@ -21,44 +23,12 @@ struct _GstSurfaceOpenclDevice
   cl_device_id id;
   cl_context context;
   cl_command_queue queues[GST_SURFACE_N_QUEUES];
-  GMutex launch_lock; /* a kernel's arguments are shared state */
 };
 
 G_DEFINE_TYPE (
     GstSurfaceOpenclDevice, gst_surface_opencl_device, GST_TYPE_SURFACE_DEVICE);
 
 #define SELF(device) ((GstSurfaceOpenclDevice *) (device))
-
-static gboolean
-check (cl_int result, const gchar *action, GError **error)
-{
-  switch (result) {
-    case CL_SUCCESS:
-      return TRUE;
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case CL_INVALID_BUFFER_SIZE:
-      return GST_SURFACE_FAIL (error, RESOURCE, NO_SPACE_LEFT,
-          "OpenCL could not %s: out of device memory; use smaller frames or "
-          "shorter queues, or free some GPU memory",
-          action);
-    case CL_OUT_OF_HOST_MEMORY:
-      return GST_SURFACE_FAIL (error, RESOURCE, NO_SPACE_LEFT,
-          "OpenCL could not %s: out of host memory", action);
-    case CL_OUT_OF_RESOURCES:
-      return GST_SURFACE_FAIL (error, LIBRARY, FAILED,
-          "OpenCL could not %s: out of device memory or other resources, or a "
-          "kernel made a bad access",
-          action);
-    case CL_INVALID_WORK_GROUP_SIZE:
-      return GST_SURFACE_FAIL (error, LIBRARY, FAILED,
-          "OpenCL could not %s: the device's work groups are too small; use "
-          "backend=cpu",
-          action);
-    default:
-      return GST_SURFACE_FAIL (error, LIBRARY, FAILED,
-          "OpenCL could not %s: error %d", action, result);
-  }
-}
 
 static gpointer
 opencl_alloc (GstSurfaceDevice *device, gsize size, GError **error)
@@ -161,80 +131,21 @@ opencl_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
       "copy a plane", error);
 }
 
-static cl_int
-set_arguments (const GstSurfaceDispatch *dispatch)
-{
-  cl_kernel kernel = dispatch->function;
-  cl_int result = CL_SUCCESS;
-  cl_uint index = 0;
-
-  for (guint i = 0; i < dispatch->n_planes && result == CL_SUCCESS; i++) {
-    cl_mem memory = dispatch->planes[i].base;
-    cl_ulong offset = dispatch->planes[i].offset;
-    cl_int pitch = (cl_int) dispatch->planes[i].pitch;
-
-    result = clSetKernelArg (kernel, index++, sizeof (cl_mem), &memory);
-    if (result == CL_SUCCESS)
-      result = clSetKernelArg (kernel, index++, sizeof offset, &offset);
-    if (result == CL_SUCCESS)
-      result = clSetKernelArg (kernel, index++, sizeof pitch, &pitch);
-  }
-
-  if (result == CL_SUCCESS && dispatch->params_size > 0)
-    result = clSetKernelArg (
-        kernel, index, dispatch->params_size, dispatch->params);
-  return result;
-}
-
 static gboolean
-opencl_launch (GstSurfaceDevice *device, const GstSurfaceDispatch *dispatch,
-    GError **error)
+opencl_launch (GstSurfaceDevice *device, const SurfaceOp *op, gpointer function,
+    const GstSurfaceCall *call, GError **error)
 {
-  GstSurfaceOpenclDevice *self = SELF (device);
-  const size_t group[] = { dispatch->kernel->group[0],
-    dispatch->kernel->group[1] };
-  size_t grid[] = { dispatch->grid[0], dispatch->grid[1] };
-  cl_int result;
-
-  for (guint i = 0; i < 2 && group[0] > 0; i++)
-    grid[i] = (grid[i] + group[i] - 1) / group[i] * group[i];
-
-  g_mutex_lock (&self->launch_lock);
-  result = set_arguments (dispatch);
-  if (result == CL_SUCCESS)
-    result = clEnqueueNDRangeKernel (self->queues[GST_SURFACE_QUEUE_COMPUTE],
-        dispatch->function, 2, NULL, grid, group[0] > 0 ? group : NULL, 0, NULL,
-        NULL);
-  g_mutex_unlock (&self->launch_lock);
-
-  return check (result, "launch a kernel", error);
+  return gst_surface_opencl_kernel_launch (function,
+      SELF (device)->queues[GST_SURFACE_QUEUE_COMPUTE], op, call, error);
 }
 
 static gboolean
 opencl_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
     gsize row_bytes, guint rows, guint16 pattern, GError **error)
 {
-  /* OpenCL's own fill knows no pitch. */
-  static const SurfaceCode code = {
-    .opencl_source =
-        "__kernel void fill (__global uchar *data, ulong offset, int pitch, "
-        "uint pattern) {\n"
-        "  size_t x = get_global_id (0), y = get_global_id (1);\n"
-        "  data[offset + y * pitch + x] = pattern >> (x & 1) * 8;\n"
-        "}\n",
-  };
-  static const SurfaceKernel kernel = { .code = &code, .name = "fill" };
-  cl_uint value = pattern;
+  const guint32 params = pattern;
   cl_uchar low = pattern & 0xff;
-  GstSurfaceDispatch dispatch = {
-    .kernel = &kernel,
-    .planes = dst,
-    .n_planes = 1,
-    .params = &value,
-    .params_size = sizeof value,
-    .grid = { row_bytes, rows },
-  };
-  GstSurfaceProgram *program;
+  gpointer function;
 
   if (dst->pitch == row_bytes && low == pattern >> 8)
     return check (
@@ -242,11 +153,11 @@ opencl_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
             dst->base, &low, 1, dst->offset, row_bytes * rows, 0, NULL, NULL),
         "fill a plane", error);
 
-  program = gst_surface_device_get_program (device, &code, error);
-  if (program)
-    dispatch.function = gst_surface_program_get_function (
-        program, kernel.name, error);
-  return dispatch.function && opencl_launch (device, &dispatch, error);
+  /* OpenCL's own fill knows no pitch. */
+  function = gst_surface_device_get_function (device, &surface_op_fill, error);
+  return function &&
+      opencl_launch (device, &surface_op_fill, function,
+          &(GstSurfaceCall){ { *dst }, &params, row_bytes, rows }, error);
 }
 
 static gboolean
@@ -297,73 +208,17 @@ opencl_free_event (GstSurfaceDevice *device, gpointer event)
   clReleaseEvent (event);
 }
 
-static gchar *
-get_build_log (GstSurfaceOpenclDevice *self, cl_program program)
-{
-  g_autofree gchar *log = NULL;
-  size_t size = 0;
-
-  clGetProgramBuildInfo (
-      program, self->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-  log = g_malloc0 (size + 1);
-  clGetProgramBuildInfo (
-      program, self->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  return g_utf8_make_valid (g_strstrip (log), -1);
-}
-
 static gpointer
-opencl_load_module (
-    GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
+opencl_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
 {
-  GstSurfaceOpenclDevice *self = SELF (device);
-  const gchar *source = code->opencl_source;
-  cl_program program;
-  cl_int result;
-
-  g_return_val_if_fail (source != NULL, NULL);
-
-  program = clCreateProgramWithSource (
-      self->context, 1, &source, NULL, &result);
-  if (!check (result, "read the kernels", error))
-    return NULL;
-
-  result = clBuildProgram (program, 1, &self->id, "", NULL, NULL);
-  if (result == CL_SUCCESS)
-    return program;
-
-  if (result == CL_BUILD_PROGRAM_FAILURE) {
-    g_autofree gchar *log = get_build_log (self, program);
-
-    g_set_error_literal (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        *log ? log : "The OpenCL compiler failed without a message");
-  } else {
-    check (result, "compile the kernels", error);
-  }
-  clReleaseProgram (program);
-  return NULL;
+  return gst_surface_opencl_kernel_new (
+      SELF (device)->context, SELF (device)->id, op, error);
 }
 
 static void
-opencl_free_module (GstSurfaceDevice *device, gpointer module)
+opencl_unload (GstSurfaceDevice *device, gpointer function)
 {
-  clReleaseProgram (module);
-}
-
-static gpointer
-opencl_get_function (GstSurfaceDevice *device, gpointer module,
-    const gchar *name, GError **error)
-{
-  g_autofree gchar *action = g_strdup_printf ("find the kernel %s", name);
-  cl_int result;
-  cl_kernel kernel = clCreateKernel (module, name, &result);
-
-  return check (result, action, error) ? kernel : NULL;
-}
-
-static void
-opencl_free_function (GstSurfaceDevice *device, gpointer function)
-{
-  clReleaseKernel (function);
+  gst_surface_opencl_kernel_free (function);
 }
 
 static void
@@ -377,7 +232,6 @@ gst_surface_opencl_device_finalize (GObject *object)
   }
   if (self->context)
     clReleaseContext (self->context);
-  g_mutex_clear (&self->launch_lock);
 
   G_OBJECT_CLASS (gst_surface_opencl_device_parent_class)->finalize (object);
 }
@@ -400,10 +254,8 @@ gst_surface_opencl_device_class_init (GstSurfaceOpenclDeviceClass *klass)
   device_class->wait_event = opencl_wait_event;
   device_class->event_is_done = opencl_event_is_done;
   device_class->free_event = opencl_free_event;
-  device_class->load_module = opencl_load_module;
-  device_class->free_module = opencl_free_module;
-  device_class->get_function = opencl_get_function;
-  device_class->free_function = opencl_free_function;
+  device_class->load = opencl_load;
+  device_class->unload = opencl_unload;
 }
 
 static void
@@ -411,7 +263,6 @@ gst_surface_opencl_device_init (GstSurfaceOpenclDevice *self)
 {
   self->parent.backend = GST_SURFACE_BACKEND_OPENCL;
   self->parent.pitch_align = 128;
-  g_mutex_init (&self->launch_lock);
 }
 
 static gboolean

@@ -2,15 +2,8 @@
 
 #include "gstgray16mapper.h"
 
+#include <kernels/ops/list.h>
 #include <math.h>
-
-#define READ GST_SURFACE_ACCESS_READ
-#define WRITE GST_SURFACE_ACCESS_WRITE
-#define UPDATE GST_SURFACE_ACCESS_READWRITE
-
-/* Luma of this many pixels would push itself out of most caches. Storing past
- * them saves reading each line first: a fifth of the time at 4K on a Xeon. */
-#define BYPASS_CACHE_PIXELS 6000000
 
 struct _GstGray16Mapper
 {
@@ -45,8 +38,7 @@ gst_gray16_mapper_new (
   self->in = *in;
   self->out = *out;
   for (guint i = 0; i < 2; i++)
-    self->histograms[i] = new_scratch (
-        device, GRAY16_HISTOGRAM_BINS * sizeof (guint32));
+    self->histograms[i] = new_scratch (device, sizeof (Gray16Histogram));
   self->window = new_scratch (device, sizeof (Gray16Window));
   self->equalizer = new_scratch (device, sizeof (Gray16Equalizer));
   self->table = new_scratch (device, GRAY16_N_SAMPLES * sizeof (guint16));
@@ -100,16 +92,48 @@ make_fixed_ramp (
       span, low + (gint) input.flip, high + (gint) input.flip);
 }
 
-/* Updates the window or the table from the frame's histogram. */
-static gboolean
-adapt (GstGray16Mapper *self, const GstGray16Settings *settings,
-    Gray16Span span, const GstSurfacePlane *src, GError **error)
+/* The part of @in that statistics come from. */
+static GstSurfacePlane
+get_region (GstGray16Mapper *self, const GstGray16Settings *settings,
+    const GstSurfaceFrame *in)
 {
   GstVideoRectangle region = gst_gray16_settings_get_region (
       settings, &self->in);
-  Gray16Grid grid = gray16_grid_for_region (
-      self->input, region.x, region.y, region.w, region.h);
-  const GstSurfacePlane *histogram = &self->histograms[self->turn];
+  GstSurfacePlane plane = in->planes[0];
+
+  if (settings->mode == GST_GRAY16_MODE_PACK)
+    return plane;
+  return gst_surface_plane_crop (
+      &plane, 2 * region.x, region.y, 2 * region.w, region.h);
+}
+
+static gboolean
+count_samples (
+    GstGray16Mapper *self, const GstSurfacePlane *region, GError **error)
+{
+  Gray16HistogramParams params = { self->input, 1, region->rows };
+  GstSurfaceLaunch launch = { &surface_op_gray16_histogram,
+    { region, &self->histograms[!self->turn], &self->histograms[self->turn] },
+    &params, region->row_bytes / 2, region->rows };
+
+  if (launch.width * launch.height > GRAY16_EXACT_PIXELS) {
+    params.step = GRAY16_GRID_STEP;
+    launch.width /= GRAY16_GRID_STEP;
+    launch.height = (GRAY16_MIN_GRID_SAMPLES + launch.width - 1) / launch.width;
+  }
+  if (!gst_surface_launch (self->device, &launch, error))
+    return FALSE;
+
+  self->turn = !self->turn;
+  return TRUE;
+}
+
+/* Updates the window or the table from the frame's histogram. */
+static gboolean
+adapt (GstGray16Mapper *self, const GstGray16Settings *settings,
+    Gray16Span span, const GstSurfaceFrame *in, GError **error)
+{
+  const GstSurfacePlane region = get_region (self, settings, in);
   const Gray16AdaptParams params = {
     .span = span,
     .low_percentile = lround (settings->low_percentile / 100 * GRAY16_WHOLE),
@@ -119,37 +143,19 @@ adapt (GstGray16Mapper *self, const GstGray16Settings *settings,
     .past = lround (settings->smoothing * (1 << GRAY16_FRACTION)),
     .epoch = self->epoch,
   };
-  const GstSurfaceLaunch count = {
-    .kernel = &gray16_histogram_kernel,
-    .uses = { { src, READ }, { histogram, UPDATE },
-        { &self->histograms[!self->turn], WRITE } },
-    .n_uses = 3,
-    .params = &grid,
-    .params_size = sizeof grid,
-    .grid = GRAY16_SAMPLING_GRID (grid),
-  };
-  GstSurfaceLaunch launch = {
-    .kernel = &gray16_window_kernel,
-    .uses = { { histogram, READ }, { &self->window, UPDATE },
-        { &self->table, UPDATE } },
-    .n_uses = 2,
-    .params = &params,
-    .params_size = sizeof params,
-    .grid = { GRAY16_BLOCK, 1 },
-  };
+  const GstSurfacePlane *histogram = &self->histograms[!self->turn];
+  GstSurfaceLaunch launch = { &surface_op_gray16_window,
+    { histogram, &self->window }, &params, 1, 1 };
 
-  if (!gst_surface_launch (self->device, &count, error))
+  if (!count_samples (self, &region, error))
     return FALSE;
-  self->turn = !self->turn;
 
   if (settings->mode == GST_GRAY16_MODE_EQUALIZE) {
-    launch.kernel = &gray16_weigh_kernel;
-    launch.uses[1].plane = &self->equalizer;
-    launch.n_uses = 3;
-    launch.grid[0] = GRAY16_N_SAMPLES;
+    launch = (GstSurfaceLaunch){ &surface_op_gray16_weigh,
+      { histogram, &self->equalizer, &self->table }, &params, GRAY16_BLOCK, 1 };
     if (!gst_surface_launch (self->device, &launch, error))
       return FALSE;
-    launch.kernel = &gray16_equalize_kernel;
+    launch.op = &surface_op_gray16_equalize;
   }
   return gst_surface_launch (self->device, &launch, error);
 }
@@ -163,7 +169,8 @@ update_palette (
   if (self->palette_colormap == (gint) colormap)
     return TRUE;
 
-  data = gst_surface_plane_access_host (&self->palette, WRITE, error);
+  data = gst_surface_plane_access_host (
+      &self->palette, GST_SURFACE_ACCESS_WRITE, error);
   if (!data)
     return FALSE;
 
@@ -172,37 +179,26 @@ update_palette (
   return TRUE;
 }
 
-static Gray16Output
-color_output (GstVideoFormat format)
+static const SurfaceOp *
+find_color_op (GstVideoFormat format)
 {
   switch (format) {
     case GST_VIDEO_FORMAT_NV24:
-      return GRAY16_TO_NV24;
+      return &surface_op_gray16_to_nv24;
     case GST_VIDEO_FORMAT_Y444:
-      return GRAY16_TO_Y444;
+      return &surface_op_gray16_to_y444;
     case GST_VIDEO_FORMAT_NV12:
-      return GRAY16_TO_NV12;
+      return &surface_op_gray16_to_nv12;
     case GST_VIDEO_FORMAT_I420:
-      return GRAY16_TO_I420;
+      return &surface_op_gray16_to_i420;
     case GST_VIDEO_FORMAT_P010_10LE:
-      return GRAY16_TO_P010;
+      return &surface_op_gray16_to_p010;
     case GST_VIDEO_FORMAT_Y444_16LE:
-      return GRAY16_TO_Y444_16;
+      return &surface_op_gray16_to_y444_16;
     default:
-      return GRAY16_TO_RGBA;
+      return &surface_op_gray16_to_rgba;
   }
 }
-
-enum
-{
-  SRC,
-  DST0,
-  DST1,
-  DST2,
-  STATE,
-  PALETTE,
-  N_USES
-};
 
 /* Only luma is computed. Chroma is constant, which costs nothing after a
  * surface's first frame. */
@@ -218,8 +214,8 @@ plan_gray (GstGray16Mapper *self, const GstSurfaceFrame *out,
       self->out.colorimetry.range, self->out.finfo, offset, scale);
   *span = (Gray16Span){ offset[0], offset[0] + scale[0] };
   params->invalid_level = offset[0];
-  launch->kernel =
-      &gray16_convert_kernels[deep ? GRAY16_TO_LUMA16 : GRAY16_TO_LUMA8];
+  launch->op = deep ? &surface_op_gray16_to_luma16 :
+                      &surface_op_gray16_to_luma8;
 
   for (guint i = 1; i < out->layout.n_planes; i++) {
     if (!gst_surface_plane_fill (
@@ -232,19 +228,35 @@ plan_gray (GstGray16Mapper *self, const GstSurfaceFrame *out,
 static gboolean
 plan_color (GstGray16Mapper *self, const GstGray16Settings *settings,
     const GstSurfaceFrame *out, GstSurfaceLaunch *launch,
-    Gray16ConvertParams *params, Gray16Span *span, GError **error)
+    Gray16YuvParams *params, Gray16Span *span, GError **error)
 {
-  params->invalid_level = gst_gray16_palette_count_colors (&self->out);
-  *span = (Gray16Span){ 0, (gint) params->invalid_level - 1 };
-  launch->kernel = &gray16_convert_kernels[color_output (out->layout.format)];
+  params->levels.invalid_level = gst_gray16_palette_count_colors (&self->out);
+  *span = (Gray16Span){ 0, (gint) params->levels.invalid_level - 1 };
+  launch->op = find_color_op (out->layout.format);
+  launch->planes[GRAY16_PALETTE] = &self->palette;
   for (guint i = 1; i < out->layout.n_planes; i++)
-    launch->uses[DST0 + i] = (GstSurfaceUse){ &out->planes[i], WRITE };
-
-  if (settings->mode == GST_GRAY16_MODE_PACK)
-    return TRUE;
-
-  launch->uses[PALETTE] = (GstSurfaceUse){ &self->palette, READ };
+    launch->planes[GRAY16_DST1 + i - 1] = &out->planes[i];
+  params->chroma_rows = out->planes[1].rows;
+  if (self->out.finfo->h_sub[1] > 0 &&
+      GST_VIDEO_INFO_IS_INTERLACED (&self->out))
+    launch->height = GST_ROUND_UP_4 (launch->height);
   return update_palette (self, settings->colormap, error);
+}
+
+static gboolean
+pack (GstGray16Mapper *self, const GstGray16Settings *settings,
+    const GstSurfaceFrame *in, const GstSurfaceFrame *out, GError **error)
+{
+  const Gray16PackParams params = { self->input.swap,
+    out->layout.n_planes == 2 };
+
+  return (params.is_interleaved ||
+             gst_surface_plane_fill (&out->planes[2], 0x8080, error)) &&
+      gst_surface_launch (self->device,
+          &(GstSurfaceLaunch){ &surface_op_gray16_pack,
+              { &in->planes[0], &out->planes[0], &out->planes[1] }, &params,
+              in->layout.width, in->layout.height, settings->n_threads },
+          error);
 }
 
 gboolean
@@ -252,52 +264,49 @@ gst_gray16_mapper_convert (GstGray16Mapper *self,
     const GstGray16Settings *settings, const GstSurfaceFrame *in,
     const GstSurfaceFrame *out, GError **error)
 {
-  Gray16ConvertParams params = {
-    .input = gst_gray16_settings_get_input (settings, &self->in),
-    .shift = self->out.finfo->shift[0],
-    .width = self->in.width,
-    .height = self->in.height,
-    .bypass_cache = self->in.width * self->in.height >= BYPASS_CACHE_PIXELS,
+  const Gray16Input input = gst_gray16_settings_get_input (settings, &self->in);
+  /* The ops for grey and RGBA take only its first member. */
+  Gray16YuvParams params = {
+    .levels = { .input = input, .shift = self->out.finfo->shift[0] },
+    .height = in->layout.height,
+    .is_interlaced = gst_surface_buffer_has_two_fields (in->buffer, &self->in),
   };
   GstSurfaceLaunch launch = {
-    .uses = { [SRC] = { &in->planes[0], READ },
-        [DST0] = { &out->planes[0], WRITE } },
-    .n_uses = N_USES,
+    .planes = { [GRAY16_SRC] = &in->planes[0],
+        [GRAY16_DST0] = &out->planes[0] },
     .params = &params,
-    .params_size = sizeof params,
-    .grid = GRAY16_GRID (params.width, params.height),
+    .width = in->layout.width,
+    .height = in->layout.height,
     .n_threads = settings->n_threads,
   };
   gboolean gray = !gst_gray16_settings_has_color (settings) &&
       !GST_VIDEO_INFO_IS_RGB (&self->out);
   Gray16Span span;
 
-  if (settings->mode != self->mode || params.input.swap != self->input.swap ||
-      params.input.flip != self->input.flip)
+  if (settings->mode != self->mode || input.swap != self->input.swap ||
+      input.flip != self->input.flip)
     gst_gray16_mapper_restart (self);
   self->mode = settings->mode;
-  self->input = params.input;
+  self->input = input;
 
+  if (settings->mode == GST_GRAY16_MODE_PACK)
+    return pack (self, settings, in, out, error);
   if (!(gray ?
-              plan_gray (self, out, &launch, &params, &span, error) :
+              plan_gray (self, out, &launch, &params.levels, &span, error) :
               plan_color (self, settings, out, &launch, &params, &span, error)))
     return FALSE;
   if (settings->invert)
     span = (Gray16Span){ span.last, span.first };
 
-  if (settings->mode == GST_GRAY16_MODE_PACK) {
-    params.source = GRAY16_FROM_BYTES;
-  } else if (settings->mode == GST_GRAY16_MODE_SHIFT ||
+  if (settings->mode == GST_GRAY16_MODE_SHIFT ||
       settings->mode == GST_GRAY16_MODE_WINDOW) {
-    params.source = GRAY16_FROM_PARAMS;
-    params.ramp = make_fixed_ramp (settings, params.input, span);
+    params.levels.ramp = make_fixed_ramp (settings, input, span);
   } else {
     gboolean equalize = settings->mode == GST_GRAY16_MODE_EQUALIZE;
 
-    params.source = equalize ? GRAY16_FROM_TABLE : GRAY16_FROM_WINDOW;
-    launch.uses[STATE] =
-        (GstSurfaceUse){ equalize ? &self->table : &self->window, READ };
-    if (!adapt (self, settings, span, &in->planes[0], error))
+    params.levels.source = equalize ? GRAY16_FROM_TABLE : GRAY16_FROM_WINDOW;
+    launch.planes[GRAY16_STATE] = equalize ? &self->table : &self->window;
+    if (!adapt (self, settings, span, in, error))
       return FALSE;
   }
   return gst_surface_launch (self->device, &launch, error);
@@ -308,23 +317,12 @@ gst_gray16_mapper_measure (GstGray16Mapper *self,
     const GstGray16Settings *settings, const GstSurfaceFrame *in,
     GstSurface *result, GError **error)
 {
-  GstVideoRectangle region = settings->mode == GST_GRAY16_MODE_PACK ?
-      (GstVideoRectangle){ 0, 0, self->in.width, self->in.height } :
-      gst_gray16_settings_get_region (settings, &self->in);
+  const GstSurfacePlane region = get_region (self, settings, in);
   const GstSurfacePlane extent = gst_surface_get_plane (result, 0);
-  const Gray16ExtentParams params = {
-    .grid = { self->input, region.x, region.y, region.w, region.h, 1, 1 },
-    .has_window = settings->mode == GST_GRAY16_MODE_AUTO,
-  };
-  const GstSurfaceLaunch launch = {
-    .kernel = &gray16_extent_kernel,
-    .uses = { { &in->planes[0], READ }, { &extent, UPDATE },
-        { params.has_window ? &self->window : NULL, READ } },
-    .n_uses = 3,
-    .params = &params,
-    .params_size = sizeof params,
-    .grid = GRAY16_SAMPLING_GRID (params.grid),
-  };
+  const GstSurfaceLaunch launch = { &surface_op_gray16_extent,
+    { &region, &extent,
+        settings->mode == GST_GRAY16_MODE_AUTO ? &self->window : NULL },
+    &self->input, region.row_bytes / 2, region.rows };
 
   return gst_surface_plane_fill (&extent, 0, error) &&
       gst_surface_launch (self->device, &launch, error) &&

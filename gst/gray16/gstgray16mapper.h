@@ -7,6 +7,7 @@
 #pragma once
 
 #include <gst/surface/memory/gstsurfacework.h>
+#include <kernels/ops/gray16-extent.h>
 
 #include "gstgray16settings.h"
 

@@ -2,11 +2,8 @@
 
 #include "gstgray16palette.h"
 
+#include <kernels/ops/shared/levels.h>
 #include <math.h>
-
-/* Levels are 16 bits and black needs one more; with this many colours no step
- * in any map reaches a thousandth of the range. */
-#define MAX_COLORS 16384
 
 /* Evenly spaced stops, as 0xRRGGBB. */
 
@@ -102,7 +99,7 @@ evaluate (GstGray16Colormap colormap, guint c, gdouble t)
 guint
 gst_gray16_palette_count_colors (const GstVideoInfo *info)
 {
-  return MIN (1u << GST_VIDEO_INFO_COMP_DEPTH (info, 0), MAX_COLORS);
+  return MIN (1u << GST_VIDEO_INFO_COMP_DEPTH (info, 0), GRAY16_MAX_COLORS);
 }
 
 gsize
@@ -148,8 +145,8 @@ gst_gray16_palette_write (
     if (GST_VIDEO_INFO_IS_RGB (info))
       memcpy (data + 4 * i, (guint8[]){ codes[0], codes[1], codes[2], 255 }, 4);
     else if (depth == 8)
-      ((guint32 *) data)[i] = codes[0] | codes[1] << 8 | codes[2] << 16;
+      ((guint32 *) data)[i] = codes[1] | codes[0] << 8 | codes[2] << 16;
     else
-      memcpy (data + 8 * i, (guint16[]){ codes[0], codes[1], codes[2], 0 }, 8);
+      memcpy (data + 8 * i, (guint16[]){ codes[1], codes[0], codes[2], 0 }, 8);
   }
 }

@@ -7,7 +7,7 @@
 #include "gstgray16palette.h"
 #include <gst/surface/element/gstsurfacefilter.h>
 
-#include "kernels/gray16/gray16.h"
+#include "kernels/ops/shared/samples.h"
 
 G_BEGIN_DECLS
 

@@ -17,7 +17,7 @@
 #include "config.h"
 
 #include <gst/surface/element/gstsurfacefilter.h>
-#include "kernels/gray16/gray16.h"
+#include <kernels/ops/gray16-unpack.h>
 
 GST_SURFACE_FILTER_DEFINE (GstGray16Unpack, gst_gray16_unpack, gray16unpack);
 
@@ -25,21 +25,13 @@ static gboolean
 gst_gray16_unpack_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
     const GstSurfaceFrame *out, GError **error)
 {
-  const GstVideoInfo *info = &filter->in;
-  const Gray16UnpackParams params = { info->width, info->height,
-    GST_VIDEO_INFO_COMP_PSTRIDE (info, 1) };
-  const GstSurfaceLaunch launch = {
-    .kernel = &gray16_unpack_kernel,
-    .uses = { { &out->planes[0], GST_SURFACE_ACCESS_WRITE },
-        { &in->planes[0], GST_SURFACE_ACCESS_READ },
-        { &in->planes[1], GST_SURFACE_ACCESS_READ } },
-    .n_uses = 3,
-    .params = &params,
-    .params_size = sizeof params,
-    .grid = GRAY16_GRID (params.width, params.height),
-  };
+  const Gray16UnpackParams params = { in->layout.n_planes == 2 };
 
-  return gst_surface_launch (filter->binding.device, &launch, error);
+  return gst_surface_launch (filter->binding.device,
+      &(GstSurfaceLaunch){ &surface_op_gray16_unpack,
+          { &in->planes[0], &in->planes[1], &out->planes[0] }, &params,
+          in->layout.width, in->layout.height },
+      error);
 }
 
 static void

@@ -6,4 +6,4 @@ plugins += shared_module('gstsurfacegray16',
   'gstgray16settings.c',
   'gstgray16unpack.c',
   'plugin.c',
-  dependencies: [surface_dep, kernel_deps['gray16']], kwargs: plugin_kwargs)
+  dependencies: [surface_dep, m_dep], kwargs: plugin_kwargs)

@@ -91,6 +91,7 @@ compile (GstKernelBuild *self, const GstKernelParams *params, GError **error)
   g_autofree gchar *text = gst_kernel_code_generate (
       self->source, &self->formats, params);
   const SurfaceCode code = { .cuda_source = text, .opencl_source = text };
+  SurfaceOp op = self->op;
   g_autoptr (GError) reason = NULL;
 
   /* The likely cause is another language, whose errors would mislead. */
@@ -102,16 +103,37 @@ compile (GstKernelBuild *self, const GstKernelParams *params, GError **error)
       self->source->name, self->formats.in->name, self->formats.out->name);
   GST_TRACE_OBJECT (self->device, "%s", text);
 
-  self->program = gst_surface_program_new (self->device, &code, &reason);
+  op.code = &code;
+  self->program = gst_surface_program_new (self->device, &op, &reason);
   if (g_error_matches (reason, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS))
     return fail_to_compile (self, text, reason->message, error);
-  if (reason) {
+  if (reason)
     g_propagate_error (error, g_steal_pointer (&reason));
-    return FALSE;
-  }
-  return gst_surface_program_get_function (
-             self->program, self->kernel.name, &reason) ||
-      fail_to_compile (self, text, reason->message, error);
+  return self->program != NULL;
+}
+
+/* The portable kernel has arguments for absent planes too. A native one is
+ * promised the size of its groups, which matters only if it can see them. */
+static SurfaceOp
+describe_op (const GstKernelSource *source, const GstKernelFormats *formats,
+    const GstKernelParams *params)
+{
+  gboolean portable = source->language == GST_KERNEL_LANGUAGE_PORTABLE;
+  guint n_in = portable ? MAX_PLANES : formats->in->n_planes;
+  SurfaceOp op = {
+    .name = portable ? "surface_main" : "process",
+    .kind = !portable &&
+            (strstr (source->text, "local") || strstr (source->text, "group")) ?
+        SURFACE_OP_NATIVE :
+        SURFACE_OP_NATIVE_ANY_GROUP,
+    .params_size = offsetof (Arguments, values) +
+        (params->count + 1) * sizeof (gfloat),
+    .n_planes = n_in + (portable ? MAX_PLANES : formats->out->n_planes),
+  };
+
+  for (guint i = 0; i < op.n_planes; i++)
+    op.roles[i].access = i < n_in ? SURFACE_READ : SURFACE_WRITE;
+  return op;
 }
 
 GstKernelBuild *
@@ -124,11 +146,7 @@ gst_kernel_build_new (GstKernelSource *source, const GstKernelParams *params,
     .source = gst_kernel_source_ref (source),
     .device = gst_object_ref (device),
     .formats = *formats,
-    .kernel.name = source->language == GST_KERNEL_LANGUAGE_PORTABLE ?
-        "surface_main" :
-        "process",
-    /* Native kernels are promised this size. */
-    .kernel.group = { 32, 8 },
+    .op = describe_op (source, formats, params),
   };
   if (!gst_kernel_check_device (source->language, device, error) ||
       !compile (self, params, error))
@@ -147,7 +165,7 @@ clear (gpointer data)
 {
   GstKernelBuild *self = data;
 
-  g_clear_pointer (&self->program, gst_surface_program_free);
+  g_clear_pointer (&self->program, gst_surface_program_unref);
   gst_object_unref (self->device);
   gst_kernel_source_unref (self->source);
 }
@@ -158,19 +176,16 @@ gst_kernel_build_unref (GstKernelBuild *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
-/* The portable kernel has arguments for absent planes too. In all our formats,
- * plane i starts with component i. */
+/* In all our formats, plane i starts with component i. */
 static void
-add_planes (GstSurfaceLaunch *launch, Size *sizes,
-    const GstVideoFormatInfo *info, const GstSurfacePlane *planes,
-    GstSurfaceAccess access, gboolean portable)
+add_planes (const GstSurfacePlane **slots, Size *sizes,
+    const GstVideoFormatInfo *info, const GstSurfacePlane *planes)
 {
   for (guint i = 0; i < info->n_planes; i++) {
-    launch->uses[launch->n_uses + i] = (GstSurfaceUse){ &planes[i], access };
+    slots[i] = &planes[i];
     sizes[i].width = planes[i].row_bytes / info->pixel_stride[i];
     sizes[i].height = planes[i].rows;
   }
-  launch->n_uses += portable ? MAX_PLANES : info->n_planes;
 }
 
 gboolean
@@ -180,20 +195,15 @@ gst_kernel_build_launch (GstKernelBuild *self, const GstKernelParams *params,
   gboolean portable = self->source->language == GST_KERNEL_LANGUAGE_PORTABLE;
   guint run = portable ? gst_kernel_formats_get_run (&self->formats) : 1;
   Arguments arguments = { 0 };
-  GstSurfaceLaunch launch = {
-    .kernel = &self->kernel,
-    .program = self->program,
-    .params = &arguments,
-    .params_size = offsetof (Arguments, values) +
-        (params->count + 1) * sizeof (gfloat),
-  };
+  GstSurfaceLaunch launch = { &self->op, .params = &arguments,
+    .program = self->program };
 
   memcpy (arguments.values, params->values, params->count * sizeof (gfloat));
-  add_planes (&launch, arguments.in, self->formats.in, in,
-      GST_SURFACE_ACCESS_READ, portable);
-  add_planes (&launch, arguments.out, self->formats.out, out,
-      GST_SURFACE_ACCESS_WRITE, portable);
-  launch.grid[0] = (arguments.out[0].width + run - 1) / run;
-  launch.grid[1] = arguments.out[0].height;
+  add_planes (launch.planes, arguments.in, self->formats.in, in);
+  add_planes (
+      launch.planes + (portable ? MAX_PLANES : self->formats.in->n_planes),
+      arguments.out, self->formats.out, out);
+  launch.width = (arguments.out[0].width + run - 1) / run;
+  launch.height = arguments.out[0].height;
   return gst_surface_launch (self->device, &launch, error);
 }

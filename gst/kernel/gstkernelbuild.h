@@ -17,7 +17,7 @@ typedef struct
   GstSurfaceDevice *device;
   GstKernelFormats formats;
   GstSurfaceProgram *program;
-  SurfaceKernel kernel;
+  SurfaceOp op;
 } GstKernelBuild;
 
 /* Says why @device cannot run kernels in @language. */

@@ -5,7 +5,7 @@
 extern const unsigned char gst_kernel_prelude_common[],
     gst_kernel_prelude_native[], gst_kernel_prelude_maths[],
     gst_kernel_prelude_image[], gst_kernel_prelude_entry[],
-    gst_kernel_prelude_call[];
+    gst_kernel_prelude_wide[], gst_kernel_prelude_call[];
 
 void
 gst_kernel_formats_init (
@@ -100,6 +100,7 @@ append_portable_prelude (GString *code, const GstKernelFormats *formats)
       "float a, float b", "a, b");
   define_float_functions (code, "fma", "float a, float b, float c", "a, b, c");
   g_string_append (code, (const gchar *) gst_kernel_prelude_image);
+  g_string_append (code, (const gchar *) gst_kernel_prelude_wide);
   g_string_append (code, (const gchar *) gst_kernel_prelude_entry);
 }
 

@@ -1,9 +1,7 @@
-user_kernels = '../../kernels/user'
-
 kernel_prelude = []
-foreach part : ['common', 'native', 'maths', 'image', 'entry', 'call']
-  kernel_prelude += custom_target(input: user_kernels / part + '.h',
-    output: 'prelude-' + part + '.c',
+foreach part : ['common', 'native', 'maths', 'image', 'wide', 'entry', 'call']
+  kernel_prelude += custom_target(output: 'prelude-' + part + '.c',
+    input: '../../kernels' / (part == 'wide' ? 'runtime' : 'user') / part + '.h',
     command: [embed, 'gst_kernel_prelude_' + part, '@INPUT@', '@OUTPUT@'])
 endforeach
 

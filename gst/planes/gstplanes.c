@@ -5,7 +5,8 @@
 #include <gst/surface/memory/gstsurfacecaps.h>
 #include <gst/surface/element/gstsurfacemetadata.h>
 
-#include "kernels/planes/planes.h"
+#include "kernels/ops/planes-merge.h"
+#include "kernels/ops/planes-swap.h"
 
 #define FORMATS "{ NV12, NV21, NV16, NV24, I420, Y444, P010_10LE }"
 
@@ -201,45 +202,17 @@ gst_planes_copy_metadata (GstBuffer *dst, const GstVideoInfo *dst_info,
 }
 
 static gboolean
-launch (GstSurfaceDevice *device, const SurfaceKernel *kernel,
-    const GstSurfaceUse *uses, guint n_uses, guint size, GError **error)
-{
-  const PlanesParams params = {
-    .width = (gint) (uses[0].plane->row_bytes / size / 2),
-    .height = (gint) uses[0].plane->rows,
-    .size = size,
-    .has_first = uses[1].plane != NULL,
-    .has_second = n_uses > 2 && uses[2].plane != NULL,
-    .neutral = size == 1 ? 0x80 : 0x8000,
-  };
-  GstSurfaceLaunch description = {
-    .kernel = kernel,
-    .n_uses = n_uses,
-    .params = &params,
-    .params_size = sizeof params,
-    .grid = PLANES_GRID (params),
-  };
-
-  memcpy (description.uses, uses, n_uses * sizeof *uses);
-  return gst_surface_launch (device, &description, error);
-}
-
-static gboolean
-exchange (GstSurfaceDevice *device, gboolean separates,
+exchange (GstSurfaceDevice *device, const SurfaceOp *op,
     const GstVideoFormatInfo *frame, const GstSurfacePlane *both,
     const GstSurfacePlane *u, const GstSurfacePlane *v, GError **error)
 {
-  GstSurfaceAccess of_both = separates ? GST_SURFACE_ACCESS_READ :
-                                         GST_SURFACE_ACCESS_WRITE;
-  GstSurfaceAccess of_each = separates ? GST_SURFACE_ACCESS_WRITE :
-                                         GST_SURFACE_ACCESS_READ;
+  const PlanesSplitParams params = { frame->depth[0] > 8 };
   gboolean swapped = gst_planes_is_swapped (frame);
-  const GstSurfaceUse uses[] = { { both, of_both },
-    { swapped ? v : u, of_each }, { swapped ? u : v, of_each } };
 
-  return launch (device,
-      separates ? &planes_split_kernel : &planes_merge_kernel, uses, 3,
-      frame->depth[0] > 8 ? 2 : 1, error);
+  return gst_surface_launch (device,
+      &(GstSurfaceLaunch){ op, { both, swapped ? v : u, swapped ? u : v },
+          &params, both->row_bytes / (params.is_deep ? 4 : 2), both->rows },
+      error);
 }
 
 gboolean
@@ -247,7 +220,7 @@ gst_planes_separate (GstSurfaceDevice *device, const GstVideoFormatInfo *frame,
     const GstSurfacePlane *both, const GstSurfacePlane *u,
     const GstSurfacePlane *v, GError **error)
 {
-  return exchange (device, TRUE, frame, both, u, v, error);
+  return exchange (device, &surface_op_planes_split, frame, both, u, v, error);
 }
 
 gboolean
@@ -255,15 +228,15 @@ gst_planes_interleave (GstSurfaceDevice *device,
     const GstVideoFormatInfo *frame, const GstSurfacePlane *both,
     const GstSurfacePlane *u, const GstSurfacePlane *v, GError **error)
 {
-  return exchange (device, FALSE, frame, both, u, v, error);
+  return exchange (device, &surface_op_planes_merge, frame, both, u, v, error);
 }
 
 gboolean
 gst_planes_swap (GstSurfaceDevice *device, const GstSurfacePlane *dst,
     const GstSurfacePlane *src, GError **error)
 {
-  const GstSurfaceUse uses[] = { { dst, GST_SURFACE_ACCESS_WRITE },
-    { src, GST_SURFACE_ACCESS_READ } };
-
-  return launch (device, &planes_swap_kernel, uses, 2, 1, error);
+  return gst_surface_launch (device,
+      &(GstSurfaceLaunch){ &surface_op_planes_swap, { dst, src },
+          &(guint32){ 0 }, dst->row_bytes / 2, dst->rows },
+      error);
 }

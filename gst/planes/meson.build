@@ -9,4 +9,4 @@ plugins += shared_module('gstsurfaceplanes',
   'gstplaneticker.c',
   'gstplanewriter.c',
   'plugin.c',
-  dependencies: [surface_dep, kernel_deps['planes']], kwargs: plugin_kwargs)
+  dependencies: surface_dep, kwargs: plugin_kwargs)

@@ -1,8 +1,11 @@
 surface_sources = files(
   'device/gstsurfacecpudevice.c',
+  'device/gstsurfacedebug.c',
   'device/gstsurfacedevice.c',
+  'device/gstsurfacehostblock.c',
   'device/gstsurfaceprogram.c',
   'device/gstsurfacetimeline.c',
+  'device/gstsurfaceworkers.c',
   'element/gstsurfacebinding.c',
   'element/gstsurfacefilter.c',
   'element/gstsurfaceinput.c',
@@ -13,17 +16,18 @@ surface_sources = files(
   'memory/gstsurface.c',
   'memory/gstsurfacecaps.c',
   'memory/gstsurfaceframe.c',
-  'memory/gstsurfacehost.c',
   'memory/gstsurfacelayout.c',
   'memory/gstsurfacememory.c',
   'memory/gstsurfacepool.c',
+  'memory/gstsurfacerows.c',
   'memory/gstsurfacework.c',
 )
 
 surface_deps = [gst_dep, gst_base_dep, gst_video_dep]
 
 surface_lib = shared_library('gstsurface-' + api_version,
-  surface_sources, cuda_backend_sources, opencl_backend_sources,
+  surface_sources, cuda_backend_sources, opencl_backend_sources, '../../ext/backends.c',
+  link_whole: op_libraries,
   include_directories: root_inc,
   dependencies: [surface_deps, gmodule_dep, cuda_backend_deps, opencl_dep],
   version: '0.1.0',

@@ -52,38 +52,12 @@ surface_read (surface_rows rows, int plane, int x, int y, int pixels)
 {
   int size = SURFACE_SIZE (IN, plane, pixels);
   surface_bytes bytes = { { 0, 0, 0, 0 } };
-  SURFACE_GLOBAL const uchar *from;
 
   if (!SURFACE_SAME_SIZE || plane >= SURFACE_IN_PLANES)
     return bytes;
 
-  from = rows.data + SURFACE_OFFSET (IN, plane, rows.pitch, x, y);
-  if (size == 16 && (size_t) from % 16 == 0) {
-    uint4 all = *(SURFACE_GLOBAL const uint4 *) from;
-    surface_bytes wide = { { all.x, all.y, all.z, all.w } };
-
-    return wide;
-  }
-  if (size == 8 && (size_t) from % 8 == 0) {
-    uint2 all = *(SURFACE_GLOBAL const uint2 *) from;
-    surface_bytes wide = { { all.x, all.y, 0, 0 } };
-
-    return wide;
-  }
-
-  if (size >= 4 && (size_t) from % 4 == 0) {
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-      if (i < size / 4)
-        bytes.words[i] = ((SURFACE_GLOBAL const uint *) from)[i];
-    }
-  } else {
-#pragma unroll
-    for (int i = 0; i < 16; i++) {
-      if (i < size)
-        bytes.words[i / 4] |= (uint) from[i] << i % 4 * 8;
-    }
-  }
+  surface_load_words (bytes.words, (size + 3) / 4,
+      rows.data + SURFACE_OFFSET (IN, plane, rows.pitch, x, y), size, 1);
   return bytes;
 }
 
@@ -93,35 +67,13 @@ surface_write (SURFACE_GLOBAL uchar *data, int pitch, int plane, int x, int y,
     int pixels, surface_bytes bytes)
 {
   int size = SURFACE_SIZE (OUT, plane, pixels);
-  SURFACE_GLOBAL uchar *to;
 
   if (plane >= SURFACE_OUT_PLANES ||
       ((x | y) & SURFACE_SHIFT (OUT, plane)) != 0)
     return;
 
-  to = data + SURFACE_OFFSET (OUT, plane, pitch, x, y);
-  if (size == 16 && (size_t) to % 16 == 0) {
-    uint4 all = { bytes.words[0], bytes.words[1], bytes.words[2],
-      bytes.words[3] };
-
-    *(SURFACE_GLOBAL uint4 *) to = all;
-  } else if (size == 8 && (size_t) to % 8 == 0) {
-    uint2 all = { bytes.words[0], bytes.words[1] };
-
-    *(SURFACE_GLOBAL uint2 *) to = all;
-  } else if (size >= 4 && (size_t) to % 4 == 0) {
-#pragma unroll
-    for (int i = 0; i < 4; i++) {
-      if (i < size / 4)
-        ((SURFACE_GLOBAL uint *) to)[i] = bytes.words[i];
-    }
-  } else {
-#pragma unroll
-    for (int i = 0; i < 16; i++) {
-      if (i < size)
-        to[i] = (uchar) (bytes.words[i / 4] >> i % 4 * 8);
-    }
-  }
+  surface_store_words (data + SURFACE_OFFSET (OUT, plane, pitch, x, y), size,
+      bytes.words, (size + 3) / 4);
 }
 
 /* Component @c of pixel @index. */

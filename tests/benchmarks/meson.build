@@ -7,6 +7,7 @@ bench_support_dep = declare_dependency(
 
 # Each folder adds benchmark programs.
 bench_programs = []
+subdir('ops')
 subdir('gray16')
 subdir('planes')
 subdir('kernel')

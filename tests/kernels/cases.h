@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Seeded random jobs for every kernel. Plain C, so that it runs wherever the
- * kernels build, an emulator included. */
+/* Seeded random jobs for any op. Plain C, so that it runs wherever the ops
+ * build, an emulator included. */
 
 #pragma once
 
-#include "kernels/gray16/gray16.h"
-#include "kernels/planes/planes.h"
+#include "kernels/runtime/op.h"
 
 /* Some rows inside a bigger block, all of which starts as random bytes: those
  * around the rows are guards. */
@@ -19,25 +18,18 @@ typedef struct
 
 typedef struct
 {
-  const SurfaceKernel *kernel;
-  CasePlane planes[SURFACE_MAX_KERNEL_PLANES];
-  unsigned n_planes;
-  union
-  {
-    Gray16ConvertParams convert;
-    Gray16UnpackParams unpack;
-    Gray16Grid grid;
-    Gray16ExtentParams extent;
-    Gray16AdaptParams adapt;
-    PlanesParams planes;
-  } params;
-  size_t params_size;
-  unsigned grid[2];
+  const SurfaceOp *op;
+  CasePlane planes[SURFACE_MAX_PLANES];
+  uint64_t params[16];
+  int width, height;
 } Case;
 
-/* The same seed gives the same job. Consecutive seeds take the kernels in turn.
- */
-Case case_make (unsigned seed);
+/* The same op and seed give the same job. */
+Case case_make (const SurfaceOp *op, unsigned seed);
+
+/* A job of this size, in planes as a pool gives them, with plain settings. */
+Case case_make_typical (const SurfaceOp *op, int width, int height);
+
 void case_free (Case *job);
 
 void case_run_on_cpu (const Case *job, SurfaceSimdLevel level);

@@ -5,27 +5,81 @@
 
 #include "cases.h"
 
+#include "kernels/ops/gray16-pack.h"
+#include "kernels/ops/shared/ramp.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define N_CASES 1800
+#define N_CASES 60
+
+/* Big enough for stores that bypass the caches. */
+static bool
+big_frames_match (const SurfaceOp *op, SurfaceSimdLevel level)
+{
+  Case expected = case_make_typical (
+           op, 4096, SURFACE_BYPASS_CACHE_PIXELS / 4096 + 1),
+       actual = case_make_typical (op, expected.width, expected.height);
+  bool same = true;
+
+  case_run_on_cpu (&expected, SURFACE_SIMD_SCALAR);
+  case_run_on_cpu (&actual, level);
+  for (unsigned i = 0; i < op->n_planes; i++)
+    same &= memcmp (actual.planes[i].block, expected.planes[i].block,
+                actual.planes[i].pitch * actual.planes[i].block_rows) == 0;
+  case_free (&expected);
+  case_free (&actual);
+  return same;
+}
 
 static bool
 level_matches_scalar (SurfaceSimdLevel level)
 {
-  bool same = true;
+  bool same = big_frames_match (&surface_op_gray16_pack, level);
 
-  for (unsigned seed = 0; seed < N_CASES && same; seed++) {
-    Case expected = case_make (seed), actual = case_make (seed);
+  for (const SurfaceOp *const *op = surface_ops; *op; op++) {
+    for (unsigned seed = 0; seed < N_CASES && same; seed++) {
+      Case expected = case_make (*op, seed), actual = case_make (*op, seed);
 
-    case_run_on_cpu (&expected, SURFACE_SIMD_SCALAR);
-    case_run_on_cpu (&actual, level);
-    same = case_compare (&actual, &expected, seed);
-    case_free (&expected);
-    case_free (&actual);
+      case_run_on_cpu (&expected, SURFACE_SIMD_SCALAR);
+      case_run_on_cpu (&actual, level);
+      same = case_compare (&actual, &expected, seed);
+      case_free (&expected);
+      case_free (&actual);
+    }
   }
   return same;
+}
+
+/* Every run of a frame, and the rows beyond it. */
+static bool
+neighbours_repeat_the_edges (void)
+{
+  enum
+  {
+    WIDTH = 2 * SURFACE_RUN + 3,
+    HEIGHT = 3,
+    SIDE = 2
+  };
+  uint16_t frame[HEIGHT][WIDTH], run[SURFACE_RUN + 2 * SIDE];
+  SurfaceItem at = { { { (uint8_t *) frame, sizeof frame[0] } }, WIDTH,
+    HEIGHT };
+  bool ok = true;
+
+  for (int i = 0; i < WIDTH * HEIGHT; i++)
+    frame[i / WIDTH][i % WIDTH] = 1000 + i;
+  for (; at.x < WIDTH; at.x += SURFACE_RUN) {
+    at.count = SURFACE_MIN (WIDTH - at.x, SURFACE_RUN);
+    for (int y = -1; y <= HEIGHT; y++) {
+      SURFACE_LOAD_AROUND (run, &at, 0, y);
+      for (int i = 0; i < SURFACE_LENGTH (run); i++)
+        ok &= run[i] ==
+            frame[SURFACE_CLAMP (y, 0, HEIGHT - 1)]
+                 [SURFACE_CLAMP (at.x + i - SIDE, 0, WIDTH - 1)];
+    }
+  }
+  return ok;
 }
 
 static bool
@@ -38,10 +92,13 @@ ramp_is_faithful (Gray16Span span, int low, int high)
     double position = high > low ?
         fmin (fmax ((double) (sample - low) / (high - low), 0), 1) :
         sample > low;
-    double error = fabs ((int) gray16_ramp_apply (ramp, sample) -
-        (span.first + position * (span.last - span.first)));
-    int level = (int) gray16_ramp_apply (ramp, sample);
+    uint16_t samples[SURFACE_RUN] = { sample }, levels[SURFACE_RUN];
+    double error;
+    int level;
 
+    gray16_ramp_apply (ramp, levels, samples);
+    level = levels[0];
+    error = fabs (level - (span.first + position * (span.last - span.first)));
     if (error >= 1 || (level - previous) * direction < 0) {
       fprintf (stderr, "window %d..%d onto %d..%d gives %d for %d\n", low, high,
           span.first, span.last, level, sample);
@@ -78,20 +135,24 @@ main (void)
 #if defined(__x86_64__)
     SURFACE_SIMD_SSE2,
     SURFACE_SIMD_AVX2,
+    SURFACE_SIMD_AVX512,
 #elif defined(__AARCH64EL__)
     SURFACE_SIMD_NEON,
 #endif
   };
   const int n_levels = sizeof levels / sizeof levels[0];
-  bool all = ramps_are_within_one_level_and_monotonic ();
+  bool all = ramps_are_within_one_level_and_monotonic (),
+       edges = neighbours_repeat_the_edges ();
 
-  printf ("1..%d\n%s 1 - ramps_are_within_one_level_and_monotonic\n", n_levels,
-      all ? "ok" : "not ok");
+  printf ("1..%d\n%s 1 - ramps_are_within_one_level_and_monotonic\n",
+      n_levels + 1, all ? "ok" : "not ok");
+  printf ("%s 2 - neighbours_repeat_the_edges\n", edges ? "ok" : "not ok");
+  all = all && edges;
   for (int i = 1; i < n_levels; i++) {
     bool usable = surface_simd_level_is_usable (levels[i]);
     bool ok = !usable || level_matches_scalar (levels[i]);
 
-    printf ("%s %d - %s_matches_scalar%s\n", ok ? "ok" : "not ok", i + 1,
+    printf ("%s %d - %s_matches_scalar%s\n", ok ? "ok" : "not ok", i + 2,
         surface_simd_level_name (levels[i]),
         usable ? "" : " # SKIP this CPU does not have it");
     all = all && ok;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gsteglstreamcudaframe.h"
-#include "gsteglstreamreorder.h"
+
+#include <kernels/ops/rgba-reorder.h>
 
 #include <gst/surface/memory/gstsurfacememory.h>
 
@@ -46,13 +47,6 @@ static const ColorFormat color_formats[] = {
   YUV (YVU444_SEMIPLANAR, NV24, BT601, 16_235),
   YUV (YVU444_SEMIPLANAR_ER, NV24, BT601, 0_255),
   PLAIN (ARGB, RGBA), /* the bytes are B, G, R, A */
-};
-
-extern const unsigned char gst_egl_stream_reorder_image[];
-
-static const SurfaceKernel reorder_kernel = {
-  .code = &(const SurfaceCode){ .cuda_image = gst_egl_stream_reorder_image },
-  .name = "reorder",
 };
 
 /* A GL consumer converts to RGB by it. */
@@ -263,8 +257,8 @@ gst_egl_stream_cuda_frame_copy (const CUeglFrame *frame, gboolean bottom_up,
   GstSurfaceAddress addresses[GST_VIDEO_MAX_PLANES];
   GstSurfacePlane planes[GST_VIDEO_MAX_PLANES];
   GstSurfaceUse uses[GST_VIDEO_MAX_PLANES];
-  const GstEglStreamReorder reorder = { (gint) layout->width,
-    (gint) layout->height, frame->eglColorFormat == CU_EGL_COLOR_FORMAT_ARGB,
+  const RgbaReorderParams reorder = { frame->eglColorFormat ==
+        CU_EGL_COLOR_FORMAT_ARGB,
     bottom_up && layout->format == GST_VIDEO_FORMAT_RGBA };
   gboolean ok = TRUE;
 
@@ -284,13 +278,7 @@ gst_egl_stream_cuda_frame_copy (const CUeglFrame *frame, gboolean bottom_up,
 
   return !(reorder.swaps_red_and_blue || reorder.flips) ||
       gst_surface_launch (device,
-          &(GstSurfaceLaunch){
-              .kernel = &reorder_kernel,
-              .uses = { { &planes[0], GST_SURFACE_ACCESS_READWRITE } },
-              .n_uses = 1,
-              .params = &reorder,
-              .params_size = sizeof reorder,
-              .grid = { layout->width, (layout->height + 1) / 2 },
-          },
+          &(GstSurfaceLaunch){ &surface_op_rgba_reorder, { &planes[0] },
+              &reorder, layout->width, layout->height },
           error);
 }

@@ -6,69 +6,155 @@
 struct _GstSurfaceProgram
 {
   GstSurfaceDevice *device;
-  gpointer module;
-  GMutex lock;
-  GHashTable *functions; /* by name */
+  GMutex lock; /* held while loading, so that other code can load meanwhile */
+  gpointer function; /* atomic */
+
+  /* Of a static op: */
+  const SurfaceOp *op;
+  GstSurfaceProgram *next;
+
+  /* Of source code: */
+  gchar *source;
+  guint users;
 };
 
-GstSurfaceProgram *
-gst_surface_program_new (
-    GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
+struct _GstSurfacePrograms
 {
-  GstSurfaceDeviceClass *klass = GST_SURFACE_DEVICE_GET_CLASS (device);
-  GstSurfaceProgram *self;
-  gpointer module;
+  GMutex lock;
+  GstSurfaceProgram *ops; /* only grows, so every launch reads it unlocked */
+  GHashTable *by_source;
+};
 
-  g_return_val_if_fail (klass->load_module != NULL, NULL);
+GstSurfacePrograms *
+gst_surface_programs_new (void)
+{
+  GstSurfacePrograms *self = g_new0 (GstSurfacePrograms, 1);
 
-  module = klass->load_module (device, code, error);
-  if (!module)
-    return NULL;
-
-  self = g_new0 (GstSurfaceProgram, 1);
-  self->device = device;
-  self->module = module;
+  self->by_source = g_hash_table_new (g_str_hash, g_str_equal);
   g_mutex_init (&self->lock);
-  self->functions = g_hash_table_new_full (
-      g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
 
-void
-gst_surface_program_free (GstSurfaceProgram *self)
+static GstSurfaceProgram *
+program_new (GstSurfaceDevice *device)
 {
-  GstSurfaceDeviceClass *klass = GST_SURFACE_DEVICE_GET_CLASS (self->device);
-  GHashTableIter iter;
-  gpointer function;
+  GstSurfaceProgram *self = g_new0 (GstSurfaceProgram, 1);
 
-  gst_surface_timeline_wait_idle (self->device->timeline, NULL);
+  self->device = device;
+  g_mutex_init (&self->lock);
+  return self;
+}
 
-  g_hash_table_iter_init (&iter, self->functions);
-  while (
-      klass->free_function && g_hash_table_iter_next (&iter, NULL, &function))
-    klass->free_function (self->device, function);
-  klass->free_module (self->device, self->module);
+static void
+program_free (GstSurfaceProgram *self)
+{
+  if (self->function) {
+    gst_surface_timeline_wait_idle (self->device->timeline, NULL);
+    GST_SURFACE_DEVICE_GET_CLASS (self->device)
+        ->unload (self->device, self->function);
+  }
+  g_mutex_clear (&self->lock);
+  g_free (self->source);
+  g_free (self);
+}
 
-  g_hash_table_unref (self->functions);
+void
+gst_surface_programs_free (GstSurfacePrograms *self)
+{
+  for (GstSurfaceProgram *program = self->ops, *next; program; program = next) {
+    next = program->next;
+    program_free (program);
+  }
+  g_hash_table_unref (self->by_source);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
 
-gpointer
-gst_surface_program_get_function (
-    GstSurfaceProgram *self, const gchar *name, GError **error)
+static gpointer
+load (GstSurfaceProgram *self, const SurfaceOp *op, GError **error)
 {
-  gpointer function;
-
-  g_mutex_lock (&self->lock);
-  function = g_hash_table_lookup (self->functions, name);
-  if (!function) {
-    function = GST_SURFACE_DEVICE_GET_CLASS (self->device)
-                   ->get_function (self->device, self->module, name, error);
-    if (function)
-      g_hash_table_insert (self->functions, g_strdup (name), function);
+  if (!g_atomic_pointer_get (&self->function)) {
+    g_mutex_lock (&self->lock);
+    if (!self->function)
+      g_atomic_pointer_set (&self->function,
+          GST_SURFACE_DEVICE_GET_CLASS (self->device)
+              ->load (self->device, op, error));
+    g_mutex_unlock (&self->lock);
   }
-  g_mutex_unlock (&self->lock);
+  return g_atomic_pointer_get (&self->function);
+}
 
-  return function;
+static GstSurfaceProgram *
+find_op (GstSurfacePrograms *self, const SurfaceOp *op)
+{
+  GstSurfaceProgram *program = g_atomic_pointer_get (&self->ops);
+
+  while (program && program->op != op)
+    program = program->next;
+  return program;
+}
+
+gpointer
+gst_surface_device_get_function (
+    GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
+{
+  GstSurfacePrograms *self = device->programs;
+  GstSurfaceProgram *program = find_op (self, op);
+
+  if (!program) {
+    g_mutex_lock (&self->lock);
+    program = find_op (self, op);
+    if (!program) {
+      program = program_new (device);
+      program->op = op;
+      program->next = self->ops;
+      g_atomic_pointer_set (&self->ops, program);
+    }
+    g_mutex_unlock (&self->lock);
+  }
+  return load (program, op, error);
+}
+
+GstSurfaceProgram *
+gst_surface_program_new (
+    GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
+{
+  GstSurfacePrograms *programs = device->programs;
+  GstSurfaceProgram *self;
+
+  g_mutex_lock (&programs->lock);
+  self = g_hash_table_lookup (programs->by_source, op->code->opencl_source);
+  if (!self) {
+    self = program_new (device);
+    self->source = g_strdup (op->code->opencl_source);
+    g_hash_table_insert (programs->by_source, self->source, self);
+  }
+  self->users++;
+  g_mutex_unlock (&programs->lock);
+
+  if (!load (self, op, error))
+    g_clear_pointer (&self, gst_surface_program_unref);
+  return self;
+}
+
+void
+gst_surface_program_unref (GstSurfaceProgram *self)
+{
+  GstSurfacePrograms *programs = self->device->programs;
+  gboolean is_last;
+
+  g_mutex_lock (&programs->lock);
+  is_last = --self->users == 0;
+  if (is_last)
+    g_hash_table_remove (programs->by_source, self->source);
+  g_mutex_unlock (&programs->lock);
+
+  if (is_last)
+    program_free (self);
+}
+
+gpointer
+gst_surface_program_get_function (GstSurfaceProgram *self)
+{
+  return self->function;
 }

@@ -1,31 +1,32 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* GPU code, loaded on one device. */
+/* GPU code, loaded once on each device for all elements that use it. */
 
 #pragma once
 
-#include "gstsurfacedevice.h"
+#include "gstsurfacebackend.h"
 
 G_BEGIN_DECLS
 
+GstSurfacePrograms *gst_surface_programs_new (void);
+void gst_surface_programs_free (GstSurfacePrograms *programs);
+
+/* The backend's function for a static @op, which stays with the device. */
+gpointer gst_surface_device_get_function (
+    GstSurfaceDevice *device, const SurfaceOp *op, GError **error);
+
 typedef struct _GstSurfaceProgram GstSurfaceProgram;
 
-/* Compiles or loads @code, which need not outlive the call. @device must
- * outlive the program. A compile error is GST_LIBRARY_ERROR_SETTINGS, and its
- * message is the compiler's log. */
+/* Compiles @op, a native one with the same source for either compiler, unless
+ * somebody has that text already. @device must outlive the program, and @op
+ * need not. A compile error is GST_LIBRARY_ERROR_SETTINGS, and its message is
+ * the compiler's log. */
 GstSurfaceProgram *gst_surface_program_new (
-    GstSurfaceDevice *device, const SurfaceCode *code, GError **error);
+    GstSurfaceDevice *device, const SurfaceOp *op, GError **error);
 
-/* Waits for the device's work first. */
-void gst_surface_program_free (GstSurfaceProgram *program);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstSurfaceProgram, gst_surface_program_free)
+/* Its last user waits for the device's work first. */
+void gst_surface_program_unref (GstSurfaceProgram *program);
 
-/* The backend's handle of an entry point, which the program owns. */
-gpointer gst_surface_program_get_function (
-    GstSurfaceProgram *program, const gchar *name, GError **error);
-
-/* The program for static @code, which @device loads once and owns. */
-GstSurfaceProgram *gst_surface_device_get_program (
-    GstSurfaceDevice *device, const SurfaceCode *code, GError **error);
+gpointer gst_surface_program_get_function (GstSurfaceProgram *program);
 
 G_END_DECLS

@@ -8,7 +8,7 @@
 
 #pragma once
 
-#include "gstsurfacedevice.h"
+#include "gstsurfacebackend.h"
 
 G_BEGIN_DECLS
 

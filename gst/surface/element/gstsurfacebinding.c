@@ -3,7 +3,7 @@
 #include "gstsurfacebinding.h"
 #include <gst/surface/device/gstsurfaceerror.h>
 #include <gst/surface/memory/gstsurfaceinterop.h>
-#include <gst/surface/device/gstsurfaceprivate.h>
+#include <gst/surface/device/gstsurfacedebug.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
@@ -224,6 +224,8 @@ open_accepted (const GstSurfaceBinding *wish, GstSurfaceBackend backend,
 {
   GstSurfaceDevice *device = gst_surface_device_open (backend, index, error);
 
+  if (device && !gst_surface_device_check_ops (device, error))
+    gst_clear_object (&device);
   if (device && wish->accept && !wish->accept (wish->element, device, error))
     gst_clear_object (&device);
   return device;

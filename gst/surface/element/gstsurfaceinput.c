@@ -4,7 +4,7 @@
 #include <gst/surface/device/gstsurfaceerror.h>
 #include <gst/surface/memory/gstsurfacememory.h>
 #include <gst/surface/memory/gstsurfacepool.h>
-#include <gst/surface/device/gstsurfaceprivate.h>
+#include <gst/surface/device/gstsurfacedebug.h>
 #include <gst/surface/memory/gstsurfacework.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()

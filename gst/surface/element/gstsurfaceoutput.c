@@ -6,7 +6,7 @@
 #include <gst/surface/memory/gstsurfaceinterop.h>
 #include <gst/surface/memory/gstsurfacememory.h>
 #include <gst/surface/memory/gstsurfacepool.h>
-#include <gst/surface/device/gstsurfaceprivate.h>
+#include <gst/surface/device/gstsurfacedebug.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <gst/surface/device/gstsurfaceprivate.h>
+#include "gstsurface.h"
+#include "gstsurfacerows.h"
+
+#include <gst/surface/device/gstsurfacehostblock.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
@@ -36,8 +39,6 @@ struct _GstSurface
   gboolean host_padding_dirty, device_padding_dirty;
   gboolean read_by_host; /* since it was last published */
 };
-
-GstSurfaceCounters gst_surface_counters;
 
 #define BACKEND(self) GST_SURFACE_DEVICE_GET_CLASS ((self)->device)
 #define LOCK_FOR_SCOPE(self)                                           \
@@ -103,7 +104,7 @@ free_when_idle (gpointer data)
   }
   if (self->host.data && !self->foreign_host) {
     if (self->foreign_device)
-      gst_surface_device_keep_spare (self->device, &self->host);
+      gst_surface_host_block_keep_spare (&self->host, self->device);
     else
       gst_surface_host_block_free (&self->host, self->device);
   }
@@ -169,8 +170,8 @@ ensure_host_copy (GstSurface *self, GError **error)
     return TRUE;
 
   if (self->foreign_device &&
-      gst_surface_device_take_spare (
-          self->device, self->layout.size, &self->host)) {
+      gst_surface_host_block_take_spare (
+          &self->host, self->device, self->layout.size)) {
     if (gst_surface_layout_has_padding (&self->layout))
       gst_surface_host_clear_padding (self->host.data, &self->layout);
     return TRUE;
@@ -496,19 +497,4 @@ gst_surface_recycle (GstSurface *self)
     if (!self->planes[i].is_constant)
       self->planes[i].on_host = self->planes[i].on_device = FALSE;
   }
-}
-
-void
-gst_surface_get_counters (GstSurfaceCounters *counters)
-{
-#define READ(name) \
-  .name = (gsize) g_atomic_pointer_get (&gst_surface_counters.name)
-  *counters = (GstSurfaceCounters){
-    READ (allocations),
-    READ (live_bytes),
-    READ (uploaded_bytes),
-    READ (downloaded_bytes),
-    READ (filled_bytes),
-  };
-#undef READ
 }

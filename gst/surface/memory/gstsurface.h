@@ -11,6 +11,9 @@
 #pragma once
 
 #include "gstsurfacelayout.h"
+
+#include <gst/surface/device/gstsurfacedebug.h>
+#include <gst/surface/device/gstsurfacedevice.h>
 #include <gst/surface/device/gstsurfacetimeline.h>
 
 G_BEGIN_DECLS
@@ -19,10 +22,10 @@ typedef struct _GstSurface GstSurface;
 
 typedef enum
 {
-  GST_SURFACE_ACCESS_READ = 1 << 0,
+  GST_SURFACE_ACCESS_READ = SURFACE_READ,
   /* Without READ: the old pixels are not wanted, and all of the surface's
    * plane will be written. */
-  GST_SURFACE_ACCESS_WRITE = 1 << 1,
+  GST_SURFACE_ACCESS_WRITE = SURFACE_WRITE,
   GST_SURFACE_ACCESS_READWRITE = GST_SURFACE_ACCESS_READ |
       GST_SURFACE_ACCESS_WRITE,
   /* Code that is not ours gets the address, so nothing remembered about the
@@ -102,15 +105,5 @@ gboolean gst_surface_clear_padding (GstSurface *surface, GError **error);
 
 /* The frame is no longer wanted; constant planes are remembered. */
 void gst_surface_recycle (GstSurface *surface);
-
-/* Totals for the process, with which tests and benchmarks see what moved. */
-typedef struct
-{
-  gsize allocations; /* of host and device copies */
-  gsize live_bytes;
-  gsize uploaded_bytes, downloaded_bytes, filled_bytes;
-} GstSurfaceCounters;
-
-void gst_surface_get_counters (GstSurfaceCounters *counters);
 
 G_END_DECLS

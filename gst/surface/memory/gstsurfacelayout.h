@@ -85,6 +85,15 @@ GstVideoMeta *gst_surface_layout_add_meta (
 gboolean gst_surface_layout_locate (const GstSurfaceLayout *layout,
     const GstSurfacePlaneLayout *area, guint *plane, gsize *x, guint *y);
 
+/* Whether the rows of two fields alternate in @buffer. */
+static inline gboolean
+gst_surface_buffer_has_two_fields (GstBuffer *buffer, const GstVideoInfo *info)
+{
+  return info->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+      (info->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
+}
+
 /* Bytes from the first pixel to the end of the last. */
 static inline gsize
 gst_surface_plane_layout_extent (const GstSurfacePlaneLayout *plane)

@@ -2,7 +2,7 @@
 
 #include "gstsurfacememory.h"
 #include <gst/surface/device/gstsurfaceerror.h>
-#include <gst/surface/device/gstsurfaceprivate.h>
+#include <gst/surface/device/gstsurfacedebug.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 

@@ -4,7 +4,7 @@
 #include "gstsurfacecaps.h"
 #include <gst/surface/device/gstsurfaceerror.h>
 #include "gstsurfacememory.h"
-#include <gst/surface/device/gstsurfaceprivate.h>
+#include <gst/surface/device/gstsurfacedebug.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 

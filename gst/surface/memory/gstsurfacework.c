@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacework.h"
-#include <gst/surface/device/gstsurfaceprivate.h>
+#include "gstsurfacerows.h"
+
+#include <gst/surface/device/gstsurfaceworkers.h>
 
 static gboolean
 is_whole (const GstSurfacePlane *plane)
@@ -17,6 +19,15 @@ static GstSurfaceAccess
 effective_access (const GstSurfacePlane *plane, GstSurfaceAccess access)
 {
   return is_whole (plane) ? access : access | GST_SURFACE_ACCESS_READ;
+}
+
+GstSurfacePlane
+gst_surface_plane_crop (
+    const GstSurfacePlane *plane, gsize x, guint y, gsize row_bytes, guint rows)
+{
+  return (GstSurfacePlane){ plane->surface, plane->index, plane->x + x,
+    plane->y + y, plane->surface ? NULL : plane->data + y * plane->pitch + x,
+    plane->pitch, row_bytes, rows };
 }
 
 guint8 *
@@ -85,59 +96,40 @@ gst_surface_work_end (GstSurfaceDevice *device, GstSurfaceQueue queue,
   return ok;
 }
 
-static gboolean
-find_function (GstSurfaceDevice *device, const GstSurfaceLaunch *launch,
-    gpointer *function, GError **error)
-{
-  GstSurfaceProgram *program = launch->program;
-
-  if (!GST_SURFACE_DEVICE_GET_CLASS (device)->load_module)
-    return TRUE;
-
-  if (!program)
-    program = gst_surface_device_get_program (
-        device, launch->kernel->code, error);
-  if (program)
-    *function = gst_surface_program_get_function (
-        program, launch->kernel->name, error);
-  return *function != NULL;
-}
-
-static guint
-choose_threads (const GstSurfaceLaunch *launch)
-{
-  gsize bytes = 0;
-
-  for (guint i = 0; i < launch->n_uses; i++) {
-    if (launch->uses[i].plane)
-      bytes += launch->uses[i].plane->row_bytes * launch->uses[i].plane->rows;
-  }
-  return gst_surface_cpu_choose_threads (bytes);
-}
-
 gboolean
 gst_surface_launch (
     GstSurfaceDevice *device, const GstSurfaceLaunch *launch, GError **error)
 {
-  GstSurfaceAddress addresses[SURFACE_MAX_KERNEL_PLANES];
-  GstSurfaceDispatch dispatch = {
-    .kernel = launch->kernel,
-    .planes = addresses,
-    .n_planes = launch->n_uses,
-    .params = launch->params,
-    .params_size = launch->params_size,
-    .grid = { launch->grid[0], launch->grid[1] },
-    .n_threads = launch->n_threads ? launch->n_threads :
-                                     choose_threads (launch),
-  };
+  const SurfaceOp *op = launch->op;
+  GstSurfaceCall call = { .params = launch->params,
+    .width = launch->width,
+    .height = launch->height,
+    .n_threads = launch->n_threads };
+  GstSurfaceUse uses[SURFACE_MAX_PLANES];
+  gpointer function = NULL;
+  gsize bytes = 0;
 
-  return find_function (device, launch, &dispatch.function, error) &&
-      gst_surface_work_begin (
-          device, launch->uses, launch->n_uses, addresses, error) &&
+  for (guint i = 0; i < op->n_planes; i++) {
+    uses[i] = (GstSurfaceUse){ launch->planes[i], op->roles[i].access };
+    bytes += uses[i].plane ? uses[i].plane->row_bytes * uses[i].plane->rows : 0;
+  }
+
+  if (!gst_surface_device_is_host (device)) {
+    function = launch->program ?
+        gst_surface_program_get_function (launch->program) :
+        gst_surface_device_get_function (device, op, error);
+    if (!function)
+      return FALSE;
+  } else if (call.n_threads == 0) {
+    call.n_threads = gst_surface_cpu_choose_threads (bytes);
+  }
+
+  return gst_surface_work_begin (
+             device, uses, op->n_planes, call.planes, error) &&
       GST_SURFACE_DEVICE_GET_CLASS (device)->launch (
-          device, &dispatch, error) &&
-      gst_surface_work_end (device, GST_SURFACE_QUEUE_COMPUTE, launch->uses,
-          launch->n_uses, error);
+          device, op, function, &call, error) &&
+      gst_surface_work_end (
+          device, GST_SURFACE_QUEUE_COMPUTE, uses, op->n_planes, error);
 }
 
 static gboolean
@@ -153,8 +145,8 @@ gboolean
 gst_surface_plane_copy (
     const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error)
 {
-  SurfacePlane from = { NULL, (ptrdiff_t) src->pitch },
-               to = { NULL, (ptrdiff_t) dst->pitch };
+  SurfacePlane from = { NULL, (gint) src->pitch },
+               to = { NULL, (gint) dst->pitch };
 
   g_return_val_if_fail (
       dst->row_bytes == src->row_bytes && dst->rows == src->rows, FALSE);
@@ -189,7 +181,7 @@ gboolean
 gst_surface_plane_upload (
     const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error)
 {
-  SurfacePlane from = { NULL, (ptrdiff_t) src->pitch };
+  SurfacePlane from = { NULL, (gint) src->pitch };
 
   g_return_val_if_fail (
       dst->row_bytes == src->row_bytes && dst->rows == src->rows, FALSE);

@@ -13,7 +13,7 @@
 
 G_BEGIN_DECLS
 
-/* A use with no plane passes the kernel a null pointer. */
+/* A use with no plane gets a null address. */
 typedef struct
 {
   const GstSurfacePlane *plane;
@@ -22,15 +22,12 @@ typedef struct
 
 typedef struct
 {
-  const SurfaceKernel *kernel;
-  GstSurfaceProgram *program; /* only for a kernel with no code of its own */
-  GstSurfaceUse uses[SURFACE_MAX_KERNEL_PLANES];
-  guint n_uses;
+  const SurfaceOp *op;
+  const GstSurfacePlane *planes[SURFACE_MAX_PLANES]; /* by the op's roles */
   gconstpointer params;
-  gsize params_size;
-  /* Work items, rounded up to whole groups. CPU threads share out grid[1]. */
-  guint grid[2];
+  guint width, height;
   guint n_threads; /* on the CPU; 0 chooses by the size of the planes */
+  GstSurfaceProgram *program; /* only for an op that is not static */
 } GstSurfaceLaunch;
 
 gboolean gst_surface_launch (
@@ -53,6 +50,10 @@ gboolean gst_surface_frame_copy (
  * for a recycled surface that still holds them. */
 gboolean gst_surface_plane_fill (
     const GstSurfacePlane *plane, guint16 pattern, GError **error);
+
+/* The part of @plane that starts at byte @x of row @y. */
+GstSurfacePlane gst_surface_plane_crop (const GstSurfacePlane *plane, gsize x,
+    guint y, gsize row_bytes, guint rows);
 
 /* The plane's first byte on the host, ready for @access. */
 guint8 *gst_surface_plane_access_host (

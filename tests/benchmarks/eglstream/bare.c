@@ -38,14 +38,15 @@ typedef struct
 static void
 end_open (End *end)
 {
+  CUmodule module;
+
   end->device = gst_surface_device_open (GST_SURFACE_BACKEND_CUDA, -1, NULL);
   end->display = gst_egl_stream_driver_get_display (end->device, NULL);
   end->stream = gst_surface_cuda_device_get_stream (
       end->device, GST_SURFACE_QUEUE_COMPUTE);
-  end->kernel = gst_surface_program_get_function (
-      gst_surface_device_get_program (end->device, touch_kernel.code, NULL),
-      touch_kernel.name, NULL);
-  MUST (!end->display || !end->kernel || !gst_surface_cuda_enter (end->device));
+  MUST (!end->display || !gst_surface_cuda_enter (end->device));
+  MUST (cu.ModuleLoadData (&module, touch_image));
+  MUST (cu.ModuleGetFunction (&end->kernel, module, "touch"));
 }
 
 static void

@@ -20,18 +20,18 @@ touch_rows (const SurfaceSlice *slice)
   }
 }
 
-#ifdef HAVE_EGLSTREAM_DRIVER
-extern const unsigned char touch_image[];
-#else
+#ifndef HAVE_EGLSTREAM_DRIVER
 #define touch_image NULL
 #endif
 
-const SurfaceKernel touch_kernel = {
-  .code = &(const SurfaceCode){ .cuda_image = touch_image },
-  .name = "touch",
-  .group = { 32, 8 },
-  .cpu = touch_rows,
-};
+static const SurfaceCode code = { .cuda_image = touch_image };
+
+#define TOUCH_OP(access)                                           \
+  {                                                                \
+    "touch", &code, SURFACE_OP_NATIVE, 1, sizeof (TouchParams), 1, \
+        { SURFACE_IMAGE (access, 16) }, touch_rows                 \
+  }
+static const SurfaceOp reading = TOUCH_OP (READ), writing = TOUCH_OP (WRITE);
 
 void
 touch_buffer (GstBuffer *buffer, const GstVideoInfo *info,
@@ -49,16 +49,8 @@ touch_buffer (GstBuffer *buffer, const GstVideoInfo *info,
 
     ok = gst_surface_launch (
         device ? device : gst_surface_get_device (plane->surface),
-        &(GstSurfaceLaunch){
-            .kernel = &touch_kernel,
-            .uses = { { plane,
-                writes ? GST_SURFACE_ACCESS_WRITE : GST_SURFACE_ACCESS_READ } },
-            .n_uses = 1,
-            .params = &params,
-            .params_size = sizeof params,
-            .grid = { params.words, params.rows },
-            .n_threads = 1,
-        },
+        &(GstSurfaceLaunch){ writes ? &writing : &reading, { plane }, &params,
+            params.words, params.rows, .n_threads = 1 },
         &error);
   }
   if (!ok || (writes && !gst_surface_frame_publish (&frame, &error)))

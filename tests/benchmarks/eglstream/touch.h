@@ -18,7 +18,7 @@ typedef struct
 
 #include <gst/surface/memory/gstsurfacework.h>
 
-extern const SurfaceKernel touch_kernel;
+extern const unsigned char touch_image[];
 
 /* Runs on the device where the frame is, or on @device if that is given. */
 void touch_buffer (GstBuffer *buffer, const GstVideoInfo *info,

@@ -93,6 +93,13 @@ bench_have_backend (const gchar *backend)
 }
 
 void
+bench_wait_for_device (GstSurfaceDevice *device)
+{
+  if (!gst_surface_timeline_wait_idle (device->timeline, NULL))
+    g_error ("The device failed");
+}
+
+void
 bench_report (const gchar *name, gdouble us)
 {
   printf ("  %-44s %10.2f us\n", name, us);

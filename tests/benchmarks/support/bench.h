@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include <gst/video/video.h>
+#include <gst/surface/memory/gstsurface.h>
 
 /* Left to itself, cudaupload may pass ordinary memory through. */
 #define BENCH_CUDA_UPLOAD \
@@ -63,6 +63,9 @@ void bench_fill_random (gpointer data, gsize size);
 /* Whether @backend ("cuda", "opencl", "cpu") opens here; says so if not. The
  * device then stays open. */
 gboolean bench_have_backend (const gchar *backend);
+
+/* Waits for all work on @device. */
+void bench_wait_for_device (GstSurfaceDevice *device);
 
 /* Rows of the report. A target of 0 is none. */
 void bench_report (const gchar *name, gdouble us);

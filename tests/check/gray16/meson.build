@@ -1,4 +1,4 @@
-foreach name : ['adaptive', 'codecs', 'color', 'fixed']
+foreach name : ['adaptive', 'codecs', 'color', 'fixed', 'rows']
   check_programs += executable('gray16-' + name, name + '.c', 'scenes.c',
     dependencies: check_support_dep)
 endforeach

@@ -44,7 +44,3 @@ typedef struct
 
 /* Runs a kernel at several odd sizes, with tight and with padded rows. */
 void check_kernel (const KernelCase *kernel);
-
-/* Runs one test of this program in a new process, after the words of @wrapper.
- * Returns all that it printed, and asserts that it passed. */
-gchar *run_test_again (const gchar *wrapper, const gchar *name);

@@ -242,7 +242,7 @@ GST_START_TEST (without_nvrtc_auto_takes_opencl_and_cuda_says_what_to_install)
   g_autoptr (GstHarness) h = NULL;
 
   if (g_strcmp0 (g_getenv ("GST_SURFACE_NVRTC"), "absent.so") != 0) {
-    g_free (run_test_again ("GST_SURFACE_NVRTC=absent.so", __func__));
+    g_free (test_run_again ("GST_SURFACE_NVRTC=absent.so", __func__));
     return;
   }
 

@@ -261,7 +261,7 @@ GST_END_TEST;
 
 GST_START_TEST (far_outside_the_frame_is_clean_under_oclgrind)
 {
-  g_autofree gchar *log = run_test_again (
+  g_autofree gchar *log = test_run_again (
       "ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 "
       "GST_DEBUG=surface:4 "
       "oclgrind --data-races --uniform-writes",
@@ -274,7 +274,7 @@ GST_END_TEST;
 
 GST_START_TEST (far_outside_the_frame_is_clean_under_compute_sanitizer)
 {
-  g_autofree gchar *log = run_test_again (
+  g_autofree gchar *log = test_run_again (
       "compute-sanitizer --padding 4096", "far_outside_the_frame_is_its_edge");
 
   fail_unless (strstr (log, "ERROR SUMMARY: 0 errors") != NULL, "%.3000s", log);

@@ -41,11 +41,11 @@ survives (GstSurfaceDevice *device, const gchar *what, GError **error)
 }
 
 static gboolean
-faulty_launch (GstSurfaceDevice *device, const GstSurfaceDispatch *dispatch,
-    GError **error)
+faulty_launch (GstSurfaceDevice *device, const SurfaceOp *op, gpointer function,
+    const GstSurfaceCall *call, GError **error)
 {
   return survives (device, "a launch", error) &&
-      FORWARD (device, launch, dispatch, error);
+      FORWARD (device, launch, op, function, call, error);
 }
 
 static gpointer
@@ -130,34 +130,19 @@ faulty_free_event (GstSurfaceDevice *device, gpointer event)
 }
 
 static gpointer
-faulty_load_module (
-    GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
+faulty_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
 {
-  return survives (device, "loading a module", error) ?
-      FORWARD (device, load_module, code, error) :
+  /* An element that finds a device unable to compile passes over it. */
+  return (surface_op_is_native (op) && op->n_planes == 0) ||
+          survives (device, "loading a kernel", error) ?
+      FORWARD (device, load, op, error) :
       NULL;
 }
 
 static void
-faulty_free_module (GstSurfaceDevice *device, gpointer module)
+faulty_unload (GstSurfaceDevice *device, gpointer function)
 {
-  FORWARD (device, free_module, module);
-}
-
-static gpointer
-faulty_get_function (GstSurfaceDevice *device, gpointer module,
-    const gchar *name, GError **error)
-{
-  return survives (device, "finding a function", error) ?
-      FORWARD (device, get_function, module, name, error) :
-      NULL;
-}
-
-static void
-faulty_free_function (GstSurfaceDevice *device, gpointer function)
-{
-  if (REAL (device)->free_function)
-    FORWARD (device, free_function, function);
+  FORWARD (device, unload, function);
 }
 
 static void
@@ -185,10 +170,8 @@ test_faulty_device_class_init (TestFaultyDeviceClass *klass)
   device_class->wait_event = faulty_wait_event;
   device_class->event_is_done = faulty_event_is_done;
   device_class->free_event = faulty_free_event;
-  device_class->load_module = faulty_load_module;
-  device_class->free_module = faulty_free_module;
-  device_class->get_function = faulty_get_function;
-  device_class->free_function = faulty_free_function;
+  device_class->load = faulty_load;
+  device_class->unload = faulty_unload;
 }
 
 static void

@@ -246,3 +246,22 @@ test_expect_no_message (GstElement *element, GstMessageType types)
 
   fail_unless (message == NULL, "unexpected message: %s", text);
 }
+
+gchar *
+test_run_again (const gchar *wrapper, const gchar *name)
+{
+  g_autofree gchar *program = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree gchar *command = g_strdup_printf (
+      "env CK_FORK=no GST_CHECKS=%s %s '%s' %s", name, wrapper, program,
+      test_backend);
+  g_autofree gchar *passed = g_strdup_printf (
+      "ok 1 - %s [%s]\n", name, test_backend);
+  g_autofree gchar *out = NULL;
+  g_autofree gchar *err = NULL;
+  gint status;
+
+  fail_unless (g_spawn_command_line_sync (command, &out, &err, &status, NULL));
+  fail_unless (status == 0 && strstr (out, passed), "%s:\n%.1500s%.1500s",
+      command, out, err);
+  return g_strconcat (out, err, NULL);
+}

@@ -56,3 +56,7 @@ TestPicture *test_pipeline_pull (GstElement *pipeline, const gchar *name);
 void test_expect_message (GstElement *element, GstMessageType type,
     const gchar *part, ...) G_GNUC_NULL_TERMINATED;
 void test_expect_no_message (GstElement *element, GstMessageType types);
+
+/* Runs one test of this program in a new process, after the words of @wrapper.
+ * Returns all that it printed, and asserts that it passed. */
+gchar *test_run_again (const gchar *wrapper, const gchar *name);

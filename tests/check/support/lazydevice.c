@@ -19,11 +19,11 @@ typedef struct
     LAUNCH,
     WAIT
   } kind;
-  SurfacePlane planes[SURFACE_MAX_KERNEL_PLANES];
+  SurfacePlane planes[SURFACE_MAX_PLANES];
   gsize row_bytes;
   guint rows;
   guint16 pattern;
-  SurfaceCpuFunc func;
+  const SurfaceOp *op;
   gpointer params;
   Event event;
 } Command;
@@ -46,7 +46,7 @@ resolve (const GstSurfaceAddress *address)
 {
   return (SurfacePlane){
     address->base ? (guint8 *) address->base + address->offset : NULL,
-    (ptrdiff_t) address->pitch
+    (gint) address->pitch
   };
 }
 
@@ -71,8 +71,9 @@ run_until (TestLazyDevice *self, Event event)
     if (command->kind == WAIT)
       run_until (self, command->event);
     if (command->kind == LAUNCH)
-      command->func (&(SurfaceSlice){ command->planes, command->params, 0,
-          (gint) command->rows, SURFACE_SIMD_SCALAR });
+      command->op->cpu (&(SurfaceSlice){ command->planes, command->params,
+          command->row_bytes, command->rows, 0,
+          surface_op_count_rows (command->op, command->rows) });
     for (guint y = 0; command->kind == COPY && y < command->rows; y++)
       memcpy (surface_plane_row (&command->planes[0], y),
           surface_plane_row (&command->planes[1], y), command->row_bytes);
@@ -115,15 +116,15 @@ lazy_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
 }
 
 static gboolean
-lazy_launch (GstSurfaceDevice *device, const GstSurfaceDispatch *dispatch,
-    GError **error)
+lazy_launch (GstSurfaceDevice *device, const SurfaceOp *op, gpointer function,
+    const GstSurfaceCall *call, GError **error)
 {
-  Command command = { LAUNCH, .rows = dispatch->grid[1],
-    .func = dispatch->kernel->cpu };
+  Command command = { LAUNCH, .row_bytes = call->width, .rows = call->height,
+    .op = op };
 
-  for (guint i = 0; i < dispatch->n_planes; i++)
-    command.planes[i] = resolve (&dispatch->planes[i]);
-  command.params = g_memdup2 (dispatch->params, dispatch->params_size);
+  for (guint i = 0; i < op->n_planes; i++)
+    command.planes[i] = resolve (&call->planes[i]);
+  command.params = g_memdup2 (call->params, op->params_size);
   return enqueue (device, GST_SURFACE_QUEUE_COMPUTE, &command);
 }
 
@@ -174,22 +175,14 @@ lazy_free_event (GstSurfaceDevice *device, gpointer event)
 /* The kernels need no loading. */
 
 static gpointer
-lazy_load_module (
-    GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
+lazy_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
 {
   return device;
 }
 
 static void
-lazy_free_module (GstSurfaceDevice *device, gpointer module)
+lazy_unload (GstSurfaceDevice *device, gpointer function)
 {
-}
-
-static gpointer
-lazy_get_function (GstSurfaceDevice *device, gpointer module, const gchar *name,
-    GError **error)
-{
-  return device;
 }
 
 /* Waits that nothing came after are still there. */
@@ -217,9 +210,8 @@ test_lazy_device_class_init (TestLazyDeviceClass *klass)
   device_class->wait_event = lazy_wait_event;
   device_class->event_is_done = lazy_event_is_done;
   device_class->free_event = lazy_free_event;
-  device_class->load_module = lazy_load_module;
-  device_class->free_module = lazy_free_module;
-  device_class->get_function = lazy_get_function;
+  device_class->load = lazy_load;
+  device_class->unload = lazy_unload;
 }
 
 static void

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Fills rows with the two low bytes of the parameter in turn, the lowest first.
+ * The launch is as wide as a row has bytes. */
+
+#pragma once
+
+#include "kernels/runtime/ops.h"
+
+SURFACE_INLINE void
+fill (const SurfaceItem *at, const uint32_t *pattern)
+{
+  uint8_t bytes[SURFACE_RUN];
+
+  SURFACE_EACH (i)
+    bytes[i] = i % 2 ? *pattern >> 8 : *pattern;
+  SURFACE_STORE (at, 0, at->y, bytes);
+}
+
+SURFACE_MAP_OP (fill, uint32_t, 1, SURFACE_IMAGE (WRITE, 1));

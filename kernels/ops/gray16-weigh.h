@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The first step of mode=equalize: what each block of a histogram weighs, with
+ * each value limited by the plateau. A group for each block. */
+
+#pragma once
+
+#include "kernels/ops/shared/adapt.h"
+
+typedef struct
+{
+  SurfaceScan blocks, bins;
+} Gray16WeighShared;
+
+SURFACE_INLINE void
+gray16_weigh (const SurfaceItem *at, const Gray16AdaptParams *params,
+    SURFACE_LOCAL Gray16WeighShared *shared)
+{
+  SURFACE_GLOBAL const Gray16Histogram *histogram = SURFACE_AS (
+      Gray16Histogram, at, 0);
+  SURFACE_GLOBAL Gray16Equalizer *state = SURFACE_AS (Gray16Equalizer, at, 1);
+  const uint32_t in_block = histogram->blocks[at->group];
+  uint32_t plateau;
+
+  if (in_block == 0) {
+    SURFACE_LANES (i, 1)
+      state->block_weights[at->group] = 0;
+    return;
+  }
+
+  SURFACE_LANES (i, GRAY16_BLOCK)
+    shared->blocks.values[i] = histogram->blocks[i];
+  surface_scan (&shared->blocks);
+  plateau = (uint64_t) params->plateau * shared->blocks.sums[GRAY16_BLOCK - 1] /
+      GRAY16_WHOLE;
+  plateau = SURFACE_MAX (plateau, 1u);
+
+  SURFACE_LANES (i, GRAY16_BLOCK)
+    shared->bins.values[i] = SURFACE_MIN (
+        histogram->bins[at->group * GRAY16_BLOCK + i], plateau);
+  surface_scan (&shared->bins);
+
+  SURFACE_LANES (i, GRAY16_BLOCK) {
+    const uint32_t weight = shared->bins.values[i], sum = shared->bins.sums[i];
+
+    if (i == GRAY16_BLOCK - 1)
+      state->block_weights[at->group] = sum;
+
+    /* The lowest sample's lane, so only in a frame that has one. */
+    if (shared->blocks.sums[at->group] == in_block && weight > 0 &&
+        sum == weight) {
+      state->plateau = plateau;
+      state->first_weight = weight;
+      state->is_fresh = state->epoch != params->epoch;
+      state->epoch = params->epoch;
+    }
+  }
+}
+
+SURFACE_GROUP_OP (gray16_weigh, Gray16AdaptParams, Gray16WeighShared,
+    SURFACE_TABLE (READ, sizeof (Gray16Histogram)),
+    SURFACE_TABLE (UPDATE, sizeof (Gray16Equalizer)));

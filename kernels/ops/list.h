@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Every op file, and the table of their ops. */
+
+#include "kernels/ops/fill.h"
+#include "kernels/ops/gray16-equalize.h"
+#include "kernels/ops/gray16-extent.h"
+#include "kernels/ops/gray16-histogram.h"
+#include "kernels/ops/gray16-pack.h"
+#include "kernels/ops/gray16-to-luma.h"
+#include "kernels/ops/gray16-to-rgba.h"
+#include "kernels/ops/gray16-to-yuv.h"
+#include "kernels/ops/gray16-unpack.h"
+#include "kernels/ops/gray16-weigh.h"
+#include "kernels/ops/gray16-window.h"
+#include "kernels/ops/planes-merge.h"
+#include "kernels/ops/planes-split.h"
+#include "kernels/ops/planes-swap.h"
+#include "kernels/ops/rgba-reorder.h"
+#include "kernels/ops/texture-resample.h"
+#include "kernels/ops/yuv-to-rgba.h"
+
+/* clang-format off */
+#define SURFACE_OPS(F) \
+  F (fill) \
+  F (gray16_equalize) \
+  F (gray16_extent) \
+  F (gray16_histogram) \
+  F (gray16_pack) \
+  F (gray16_to_i420) \
+  F (gray16_to_luma16) \
+  F (gray16_to_luma8) \
+  F (gray16_to_nv12) \
+  F (gray16_to_nv24) \
+  F (gray16_to_p010) \
+  F (gray16_to_rgba) \
+  F (gray16_to_y444) \
+  F (gray16_to_y444_16) \
+  F (gray16_unpack) \
+  F (gray16_weigh) \
+  F (gray16_window) \
+  F (planes_merge) \
+  F (planes_split) \
+  F (planes_swap) \
+  F (rgba_reorder) \
+  F (texture_resample) \
+  F (yuv_to_rgba)
+/* clang-format on */

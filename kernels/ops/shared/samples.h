@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Reading 16-bit grey. A "sample" is 0..65535 and rises with the scene: byte
+ * order is undone, and signed input is offset by 32768. */
+
+#pragma once
+
+#include "kernels/runtime/ops.h"
+
+#define GRAY16_N_SAMPLES 65536
+#define GRAY16_NO_SAMPLE GRAY16_N_SAMPLES
+
+typedef struct
+{
+  uint32_t swap;
+  uint32_t flip; /* 0x8000 for signed input */
+  uint32_t invalid; /* a sample, or GRAY16_NO_SAMPLE */
+} Gray16Input;
+
+SURFACE_INLINE uint16_t
+gray16_decode (Gray16Input input, uint16_t word)
+{
+  return (input.swap ? surface_swap16 (word) : word) ^ input.flip;
+}
+
+SURFACE_INLINE void
+gray16_decode_run (Gray16Input input, uint16_t *words)
+{
+  if (input.swap) {
+    SURFACE_EACH (i) {
+      words[i] = surface_swap16 (words[i]);
+    }
+  }
+  if (input.flip) {
+    SURFACE_EACH (i)
+      words[i] ^= (uint16_t) input.flip;
+  }
+}

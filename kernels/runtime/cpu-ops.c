@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Every op for one instruction set, SURFACE_LEVEL. The scalar build also makes
+ * the ops' descriptions and their table. */
+
+#include "config.h"
+
+#define PASTE(a, b) a##_##b
+#define AT_LEVEL(name, level) PASTE (surface_cpu_##name, level)
+
+#define DEFINE_LOOP(name, Params, loop, ...)                                \
+  SURFACE_OVERRIDE_POINTER (name, Params);                                  \
+  void AT_LEVEL (name, SURFACE_LEVEL) (const SurfaceSlice *slice);          \
+  void AT_LEVEL (name, SURFACE_LEVEL) (const SurfaceSlice *slice)           \
+  {                                                                         \
+    const Params params = *(const Params *) slice->params;                  \
+    SurfaceItem at = surface_first_item (slice, N_ROLES (__VA_ARGS__));     \
+    __typeof__ (&*name##_override) by_hand = name##_override;               \
+                                                                            \
+    if (!by_hand ||                                                         \
+        !by_hand (slice, surface_first_item (slice, N_ROLES (__VA_ARGS__)), \
+            slice->params)) {                                               \
+      loop                                                                  \
+    }                                                                       \
+    if (at.bypass_cache)                                                    \
+      surface_stream_fence ();                                              \
+  }
+#define N_ROLES(...) SURFACE_LENGTH (((SurfaceRole[]){ __VA_ARGS__ }))
+
+#ifdef SURFACE_VECTORS
+
+#define SURFACE_CPU_OP(name, Params, kind, rows, loop, ...) \
+  DEFINE_LOOP (name, Params, loop, __VA_ARGS__)             \
+  extern const SurfaceOp surface_op_##name
+
+#include "kernels/ops/list.h"
+
+#else
+
+#if defined(__x86_64__)
+#define LEVELS(F, name) \
+  F (name, sse2, SSE2) F (name, avx2, AVX2) F (name, avx512, AVX512)
+#elif defined(__aarch64__)
+#define LEVELS(F, name) F (name, neon, NEON)
+#else
+#define LEVELS(F, name)
+#endif
+
+#define DECLARE(name, level, LEVEL) \
+  void AT_LEVEL (name, level) (const SurfaceSlice *slice);
+#define ENTRY(name, level, LEVEL) \
+  [SURFACE_SIMD_##LEVEL] = AT_LEVEL (name, level),
+
+#define SURFACE_CPU_OP(name, Params, kind, rows, loop, ...)                    \
+  DEFINE_LOOP (name, Params, loop, __VA_ARGS__)                                \
+  LEVELS (DECLARE, name)                                                       \
+  static void name##_on_cpu (const SurfaceSlice *slice)                        \
+  {                                                                            \
+    (SurfaceCpuFunc[]){ ENTRY (name, scalar, SCALAR)                           \
+          LEVELS (ENTRY, name) }[slice->simd](slice);                          \
+  }                                                                            \
+  const SurfaceOp surface_op_##name = { #name, &code, SURFACE_OP_##kind, rows, \
+    sizeof (Params), N_ROLES (__VA_ARGS__), { __VA_ARGS__ }, name##_on_cpu }
+
+#include "kernels/runtime/op.h"
+
+extern const unsigned char surface_ops_cuda_image[],
+    surface_ops_opencl_source[];
+
+static const SurfaceCode code = {
+#ifdef HAVE_CUDA
+  .cuda_image = surface_ops_cuda_image,
+#endif
+#ifdef HAVE_OPENCL
+  .opencl_source = (const char *) surface_ops_opencl_source,
+#endif
+};
+
+#include "kernels/ops/list.h"
+
+#define ADDRESS(name) &surface_op_##name,
+const SurfaceOp *const surface_ops[] = { SURFACE_OPS (ADDRESS) NULL };
+
+const char *
+surface_simd_level_name (SurfaceSimdLevel level)
+{
+  return (const char *[]){ "scalar", "sse2", "avx2", "avx512", "neon" }[level];
+}
+
+bool
+surface_simd_level_is_usable (SurfaceSimdLevel level)
+{
+  switch (level) {
+#if defined(__x86_64__)
+    case SURFACE_SIMD_AVX512:
+      return __builtin_cpu_supports ("avx512bw") &&
+          __builtin_cpu_supports ("avx512dq") &&
+          __builtin_cpu_supports ("avx512vl");
+    case SURFACE_SIMD_AVX2:
+      return __builtin_cpu_supports ("avx2");
+    case SURFACE_SIMD_SSE2:
+#elif defined(__aarch64__)
+    case SURFACE_SIMD_NEON:
+#endif
+    case SURFACE_SIMD_SCALAR:
+      return true;
+    default:
+      return false;
+  }
+}
+
+#endif

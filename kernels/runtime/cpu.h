@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The runtime of ops.h, for a CPU. The compiler vectorises each op for the
+ * instruction set that cpu-ops.c is built for. */
+
+#pragma once
+
+#include "kernels/runtime/op.h"
+#include "kernels/runtime/stream.h"
+
+/* The scalar form is the reference, and has the runs of a GPU. Only the others
+ * may take an op's override. */
+#ifdef SURFACE_VECTORS
+#define SURFACE_RUN 128
+#else
+#define SURFACE_RUN SURFACE_GPU_RUN
+#endif
+
+/* A thread works in this many distant rows at once. One core waits for memory
+ * less when it reads in several places: a sixth less time at 4K on an EPYC,
+ * where more bands gain nothing. Together they prefetch a page ahead. */
+#define SURFACE_BANDS 4
+#define SURFACE_AHEAD (4096 / SURFACE_BANDS)
+
+/* A frame of this many pixels would push itself out of most caches. Storing
+ * past them saves a fifth of the time at 4K on a Xeon. */
+#define SURFACE_BYPASS_CACHE_PIXELS 6000000
+
+#define SURFACE_FOR(i, count) for (int i = 0; i < (count); i++)
+
+#define SURFACE_UNROLLED(i, count) \
+  _Pragma ("GCC unroll 16") SURFACE_FOR (i, count)
+
+/* One thread is the whole group, and runs all of a launch's groups. */
+#define SURFACE_LANES SURFACE_FOR
+#define surface_barrier() (void) 0
+#define surface_atomic_add(p, value) (*(p) += (value))
+#define surface_atomic_max(p, value) (*(p) = SURFACE_MAX (*(p), value))
+
+SURFACE_INLINE uint32_t
+surface_atomic_exchange_if (uint32_t *p, uint32_t expected, uint32_t value)
+{
+  uint32_t old = *p;
+
+  *p = old == expected ? value : old;
+  return old;
+}
+
+SURFACE_INLINE void
+surface_scan (SurfaceScan *scan)
+{
+  uint32_t sum = 0;
+
+  SURFACE_FOR (i, SURFACE_SCAN_LENGTH) {
+    scan->sums[i] = sum += scan->values[i];
+  }
+}
+
+#if defined(__AVX512BW__)
+#define SURFACE_VECTOR_BYTES 64
+#define SURFACE_X86(name) _mm512_##name
+#elif defined(__AVX2__)
+#define SURFACE_VECTOR_BYTES 32
+#define SURFACE_X86(name) _mm256_##name
+#else
+#define SURFACE_VECTOR_BYTES 16
+#define SURFACE_X86(name) _mm_##name
+#endif
+
+typedef uint16_t SurfaceVector __attribute__ ((
+    vector_size (SURFACE_VECTOR_BYTES), aligned (1), may_alias));
+
+/* Not memcpy() for a whole run: a load would stall on its narrower stores. */
+SURFACE_INLINE void
+surface_copy_run (void *to, const void *from, int bytes, int whole)
+{
+  if (bytes < whole || whole % SURFACE_VECTOR_BYTES != 0) {
+    memcpy (to, from, bytes);
+  } else {
+#pragma GCC unroll 32
+    for (int i = 0; i < whole / SURFACE_VECTOR_BYTES; i++)
+      ((SurfaceVector *) to)[i] = ((const SurfaceVector *) from)[i];
+  }
+}
+
+SURFACE_INLINE void
+surface_load_run (
+    void *array, int length, int size, const SurfaceItem *at, int plane, int y)
+{
+  const uint8_t *from = surface_plane_row (&at->planes[plane], y) +
+      SURFACE_RUN_START (at, length) * size;
+  const int inside = SURFACE_RUN_INSIDE (at, length);
+
+  for (int i = 0; i < length * size; i += SURFACE_CACHE_LINE)
+    surface_prefetch (from + i, SURFACE_AHEAD);
+  if (inside < length) {
+    SURFACE_FOR (i, length) {
+      memcpy ((uint8_t *) array + i * size, from + (inside - 1) * size, size);
+    }
+  }
+  surface_copy_run (array, from, inside * size, length * size);
+}
+
+SURFACE_INLINE void
+surface_store_run (const SurfaceItem *at, int plane, int y, const void *array,
+    int length, int size)
+{
+  uint8_t *to = surface_plane_row (&at->planes[plane], y) +
+      SURFACE_RUN_START (at, length) * size;
+  const int bytes = SURFACE_RUN_INSIDE (at, length) * size;
+
+  if (length * size >= SURFACE_CACHE_LINE && at->bypass_cache &&
+      at->count == SURFACE_RUN && (uintptr_t) to % SURFACE_CACHE_LINE == 0) {
+    for (int i = 0; i < bytes; i += SURFACE_CACHE_LINE)
+      surface_stream_line (to + i, (const uint8_t *) array + i);
+  } else {
+    /* A store has to fetch its line too. */
+    for (int i = 0; i < length * size; i += SURFACE_CACHE_LINE)
+      surface_prefetch (to + i, SURFACE_AHEAD);
+    surface_copy_run (to, array, bytes, length * size);
+  }
+}
+
+#define SURFACE_LOAD_SOME(array, length, at, plane, y) \
+  surface_load_run (array, length, sizeof (array)[0], at, plane, y)
+#define SURFACE_STORE(at, plane, y, array) \
+  surface_store_run (                      \
+      at, plane, y, array, SURFACE_LENGTH (array), sizeof (array)[0])
+
+/* Bound by memory operations, so 16-bit indices come four to a load and entries
+ * go eight bytes to a store. AVX2's gather was a quarter slower on an EPYC. */
+SURFACE_INLINE void
+surface_look_up (
+    void *entries, const void *table, int size, const uint16_t *indices)
+{
+#pragma GCC unroll 4
+  for (int i = 0; i < SURFACE_RUN; i += 4) {
+    uint64_t four, word = 0;
+
+    memcpy (&four, indices + i, sizeof four);
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; j++) {
+      uint64_t entry = 0;
+
+      memcpy (&entry,
+          (const uint8_t *) table + (four >> 16 * j & 0xffff) * size, size);
+      word |= entry << j * size % 8 * 8;
+      if ((j + 1) * size % 8 == 0) {
+        __asm__("" : "+r"(word)); /* keeps the vectoriser away */
+        memcpy ((uint8_t *) entries + (i + j + 1) * size - 8, &word, 8);
+        word = 0;
+      }
+    }
+  }
+}
+
+#define SURFACE_LOOK_UP(entries, table, indices) \
+  surface_look_up (entries, table, sizeof (entries)[0], indices)
+
+/* On x86 from 16-bit products, which no compiler finds: 32-bit ones take twice
+ * the time. */
+SURFACE_INLINE void
+surface_scale16 (uint16_t *run, uint32_t scale, uint32_t bias)
+{
+#if defined(SURFACE_VECTORS) && defined(__SSE2__)
+  typedef __typeof__ (SURFACE_X86 (set1_epi16) (0)) Native;
+  const SurfaceVector scale_low = (SurfaceVector){ 0 } + (uint16_t) scale;
+
+#pragma GCC unroll 16
+  for (int i = 0; i < 2 * SURFACE_RUN / SURFACE_VECTOR_BYTES; i++) {
+    SurfaceVector x = ((SurfaceVector *) run)[i];
+
+    ((SurfaceVector *) run)[i] = x * (uint16_t) (scale >> 16) +
+        (uint16_t) (bias >> 16) +
+        (SurfaceVector) SURFACE_X86 (mulhi_epu16) (
+            (Native) x, (Native) scale_low) -
+        (SurfaceVector) (x * scale_low > (uint16_t) ~bias);
+  }
+#else
+  SURFACE_FOR (i, SURFACE_RUN)
+    run[i] = (run[i] * scale + bias) >> 16;
+#endif
+}
+
+SURFACE_INLINE SurfaceItem
+surface_first_item (const SurfaceSlice *slice, int n_planes)
+{
+  SurfaceItem at = { .width = slice->width,
+    .height = slice->height,
+    .n_groups = 1,
+    .bypass_cache = slice->width * slice->height >=
+        SURFACE_BYPASS_CACHE_PIXELS };
+
+  SURFACE_FOR (i, n_planes) {
+    at.planes[i] = slice->planes[i];
+  }
+  return at;
+}
+
+/* Makes @call for each run of @slice. Whole runs get code of their own, with no
+ * test for the row's end. */
+#define SURFACE_SWEEP(at, slice, rows, call)                                  \
+  for (int top = (slice)->first, end = (slice)->end,                          \
+           band = ((end - top) * (rows) + SURFACE_BANDS - 1) / SURFACE_BANDS, \
+           last = SURFACE_MIN (top + band, end);                              \
+       top < last; top++) {                                                   \
+    (at).count = SURFACE_RUN;                                                 \
+    for ((at).x = 0; (at).x + SURFACE_RUN <= (at).width;                      \
+         (at).x += SURFACE_RUN) {                                             \
+      for ((at).y = top * (rows); (at).y < end * (rows);                      \
+           (at).y += band * (rows))                                           \
+        call;                                                                 \
+    }                                                                         \
+    (at).count = (at).width & (SURFACE_RUN - 1);                              \
+    for ((at).y = top * (rows); (at).count && (at).y < end * (rows);          \
+         (at).y += band * (rows))                                             \
+      call;                                                                   \
+  }
+
+/* Where an op has none, this is a null pointer. */
+#define SURFACE_OVERRIDE_POINTER(name, Params) \
+  static bool (*const name##_override) (       \
+      const SurfaceSlice *, SurfaceItem, const Params *)
+
+#define SURFACE_OVERRIDE(name, Params)                      \
+  static inline bool name##_by_hand (                       \
+      const SurfaceSlice *, SurfaceItem, const Params *);   \
+  SURFACE_OVERRIDE_POINTER (name, Params) = name##_by_hand; \
+  static inline bool name##_by_hand (                       \
+      const SurfaceSlice *slice, SurfaceItem at, const Params *params)
+
+/* cpu-ops.c defines this first, to compile the op. */
+#ifndef SURFACE_CPU_OP
+#define SURFACE_CPU_OP(name, ...) extern const SurfaceOp surface_op_##name
+#endif
+
+#define SURFACE_MAP_OP(name, Params, rows, ...) \
+  SURFACE_CPU_OP (name, Params, MAP, rows,      \
+      SURFACE_SWEEP (at, slice, rows, name (&at, &params)), __VA_ARGS__)
+
+#define SURFACE_REDUCE_OP(name, Params, Shared, ...)                         \
+  SURFACE_CPU_OP (name, Params, REDUCE, 1, Shared shared;                    \
+                  memset (&shared, 0, sizeof shared);                        \
+                  SURFACE_SWEEP (at, &(SurfaceSlice){ .end = at.height }, 1, \
+                      name (&at, &params, &shared))                          \
+                      name##_merge (&at, &params, &shared);                  \
+                  , __VA_ARGS__)
+
+#define SURFACE_GROUP_OP(name, Params, Shared, ...)                    \
+  SURFACE_CPU_OP (name, Params, GROUP, 1, Shared shared;               \
+                  for (at.n_groups = at.width; at.group < at.n_groups; \
+                       at.group++) name (&at, &params, &shared);       \
+                  , __VA_ARGS__)
