@@ -28,7 +28,7 @@ config.set_quoted('VERSION', meson.project_version())
 config.set_quoted('GST_LICENSE', 'LGPL')
 config.set_quoted('GST_SURFACE_AUTHOR', 'The gst-surface project')
 config.set_quoted('GST_PACKAGE_NAME', meson.project_name())
-config.set_quoted('GST_PACKAGE_ORIGIN', 'Unknown package origin')
+config.set_quoted('GST_PACKAGE_ORIGIN', get_option('package-origin'))
 
 # Each plugin's folder adds its target to `plugins`, and builds it with
 # `kwargs: plugin_kwargs`.

@@ -8,10 +8,12 @@
 
 #include <gmodule.h>
 #include <gst/surface/device/gstsurfaceerror.h>
-#include <gst/surface/memory/gstsurfaceinterop.h>
+#include <gst/surface/memory/gstsurfacekind.h>
 
 #define GST_USE_UNSTABLE_API
 #include <gst/cuda/gstcudabufferpool.h>
+
+#define CONTEXT_TYPE "gst.cuda.context"
 
 /* Stock elements read each plane through a texture, and must first copy one
  * that does not start at a multiple of this. */
@@ -88,9 +90,8 @@ device_from_context (const GstContext *context)
 {
   g_autoptr (GstObject) object = NULL;
 
-  if (!gst_structure_get (gst_context_get_structure (context),
-          GST_SURFACE_CUDA_CONTEXT_TYPE, gstcuda.context_get_type (), &object,
-          NULL) ||
+  if (!gst_structure_get (gst_context_get_structure (context), CONTEXT_TYPE,
+          gstcuda.context_get_type (), &object, NULL) ||
       !object)
     return NULL;
   return device_for ((GstCudaContext *) object);
@@ -110,10 +111,19 @@ peek_memory (GstBuffer *buffer)
   return (GstCudaMemory *) gst_buffer_peek_memory (buffer, 0);
 }
 
-static GstSurfaceDevice *
-find_device (GstBuffer *buffer)
+static gboolean
+has_memory (GstMemory *memory)
 {
-  return device_for (peek_memory (buffer)->context);
+  return gst_memory_is_type (memory, "gst.cuda.memory");
+}
+
+/* Only the device lasts. Each frame needs a map, by which the memory knows
+ * whether its host copy is current. */
+static gboolean
+import_memory (GstMemory *memory, GstSurfaceImport *import)
+{
+  import->device = device_for (((GstCudaMemory *) memory)->context);
+  return import->device != NULL;
 }
 
 static CUstream
@@ -127,25 +137,29 @@ get_stream (GstBuffer *buffer)
 }
 
 static GstSurface *
-import (GstSurfaceDevice *device, GstBuffer *buffer,
-    const GstSurfaceLayout *layout, GstMapFlags flags, GError **error)
+open_frame (const GstSurfaceImport *import, GstBuffer *buffer,
+    const GstVideoInfo *info, GstMapFlags flags, GError **error)
 {
+  GstSurfaceDevice *device = import->device;
+  GstSurfaceLayout layout;
   GstSurfaceAddress planes[GST_VIDEO_MAX_PLANES];
   GstSurfaceParams params = {
-    .device = device, .layout = layout, .device_planes = planes
+    .device = device, .layout = &layout, .device_planes = planes
   };
   GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
   CUstream stream = get_stream (buffer);
   GstMapInfo map;
 
+  if (!gst_surface_layout_init_from_buffer (&layout, info, buffer, 0, error))
+    return NULL;
   if (!gst_memory_map (memory, &map, flags | GST_MAP_CUDA)) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED,
         "Could not map CUDA memory on its device");
     return NULL;
   }
-  for (guint i = 0; i < layout->n_planes; i++)
-    planes[i] = (GstSurfaceAddress){ map.data, layout->planes[i].offset,
-      layout->planes[i].pitch };
+  for (guint i = 0; i < layout.n_planes; i++)
+    planes[i] = (GstSurfaceAddress){ map.data, layout.planes[i].offset,
+      layout.planes[i].pitch };
   gst_memory_unmap (memory, &map);
 
   if (stream &&
@@ -258,10 +272,11 @@ fit_cuda_geometry (const GstSurfaceLayout *layout,
   return planes[0].pitch % 32 == 0 && !layout->field_chroma;
 }
 
-static GstBuffer *export(
-    const GstSurfaceFrame *frame, const GstVideoInfo *caps_info)
+static GstBuffer *
+export_surface (
+    GstSurface *surface, GstBuffer *parent, const GstVideoInfo *caps_info)
 {
-  GstSurface *surface = frame->planes[0].surface;
+  const GstSurfaceLayout *layout = gst_surface_get_layout (surface);
   GstSurfaceAddress planes[GST_VIDEO_MAX_PLANES] = { { NULL } };
   g_autoptr (GstObject) context = NULL;
   GstVideoInfo info = *caps_info;
@@ -270,14 +285,8 @@ static GstBuffer *export(
   GstBuffer *buffer;
   Export export;
 
-  if (!gstcuda.allocator_alloc_wrapped || !surface ||
-      !gst_surface_layout_is_equal (
-          &frame->layout, gst_surface_get_layout (surface)))
+  if (!gstcuda.allocator_alloc_wrapped)
     return NULL;
-  for (guint i = 1; i < frame->layout.n_planes; i++) {
-    if (frame->planes[i].surface != surface)
-      return NULL;
-  }
 
   context = (GstObject *) context_for (gst_surface_get_device (surface));
   stream = context ? peek_own_stream (gst_surface_get_device (surface),
@@ -286,10 +295,9 @@ static GstBuffer *export(
   if (!stream)
     return NULL;
 
-  export =
-      (Export){ frame->buffer, surface, gstcuda.stream_get_handle (stream) };
+  export = (Export){ parent, surface, gstcuda.stream_get_handle (stream) };
   if (!hand_over (surface, export.stream, planes, NULL) ||
-      !fit_cuda_geometry (&frame->layout, planes, &info))
+      !fit_cuda_geometry (layout, planes, &info))
     return NULL;
 
   gst_buffer_ref (export.buffer);
@@ -304,8 +312,8 @@ static GstBuffer *export(
   buffer = gst_buffer_new ();
   gst_buffer_append_memory (buffer, memory);
   gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
-      frame->layout.format, info.width, info.height, frame->layout.n_planes,
-      info.offset, info.stride);
+      layout->format, info.width, info.height, layout->n_planes, info.offset,
+      info.stride);
   return buffer;
 }
 
@@ -377,19 +385,9 @@ load_library (void)
   return TRUE;
 }
 
-const GstSurfaceInterop *
-gst_surface_interop_get (void)
+static gboolean
+load (void)
 {
-  static const GstSurfaceInterop interop = {
-    .device_from_context = device_from_context,
-    .context_new = context_new,
-    .find_device = find_device,
-    .import = import,
-    .publish = publish,
-    .export = export,
-    .get_pool = get_pool,
-    .configure_pool = configure_pool,
-  };
   static gboolean loaded;
   static gsize once;
 
@@ -397,5 +395,25 @@ gst_surface_interop_get (void)
     loaded = load_library ();
     g_once_init_leave (&once, 1);
   }
-  return loaded ? &interop : NULL;
+  return loaded;
 }
+
+const GstSurfaceKind gst_surface_cuda_memory_kind = {
+  .feature = "memory:CUDAMemory",
+  /* Those of ours that it holds in every version. */
+  .formats = "{ NV12, NV21, I420, Y444, P010_10LE, Y444_16LE, RGBA }",
+  .backend = GST_SURFACE_BACKEND_CUDA,
+  .needs = "the cuda backend and GStreamer's CUDA library",
+  .has_memory = has_memory,
+  .load = load,
+  .context_type = CONTEXT_TYPE,
+  .device_from_context = device_from_context,
+  .context_new = context_new,
+  .import = import_memory,
+  .open = open_frame,
+  .publish = publish,
+  .export = export_surface,
+  .export_align = TEXTURE_ALIGN,
+  .get_pool = get_pool,
+  .configure_pool = configure_pool,
+};

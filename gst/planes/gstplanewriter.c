@@ -79,7 +79,7 @@ gst_plane_writer_negotiate (
   self->needs_cuda = caps == NULL;
   if (self->needs_cuda &&
       self->binding->device->backend != GST_SURFACE_BACKEND_CUDA) {
-    g_autoptr (GstSurfaceDevice) cuda = gst_surface_binding_find_cuda (
+    g_autoptr (GstSurfaceDevice) cuda = gst_surface_binding_find_for_kinds (
         self->binding);
 
     if (cuda)

@@ -16,6 +16,7 @@ surface_sources = files(
   'memory/gstsurface.c',
   'memory/gstsurfacecaps.c',
   'memory/gstsurfaceframe.c',
+  'memory/gstsurfacekind.c',
   'memory/gstsurfacelayout.c',
   'memory/gstsurfacememory.c',
   'memory/gstsurfacepool.c',
@@ -23,13 +24,21 @@ surface_sources = files(
   'memory/gstsurfacework.c',
 )
 
+version_script = custom_target(output: 'gstsurface.map', depfile: 'gstsurface.map.d',
+  command: [find_program('../../tools/version-script'), meson.project_version(), '@OUTPUT@',
+    '@DEPFILE@', meson.current_source_dir(), meson.project_source_root() / 'ext/cuda',
+    meson.project_source_root() / 'kernels'])
+
 surface_deps = [gst_dep, gst_base_dep, gst_video_dep]
 
 surface_lib = shared_library('gstsurface-' + api_version,
-  surface_sources, cuda_backend_sources, opencl_backend_sources, '../../ext/backends.c',
+  surface_sources, cuda_backend_sources, opencl_backend_sources,
+  '../../ext/backends.c', '../../ext/kinds.c',
   link_whole: op_libraries,
   include_directories: root_inc,
   dependencies: [surface_deps, gmodule_dep, cuda_backend_deps, opencl_dep],
+  link_args: '-Wl,--version-script=' + version_script.full_path(),
+  link_depends: version_script,
   version: '0.1.0',
   install: true)
 

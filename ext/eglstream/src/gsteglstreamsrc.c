@@ -305,7 +305,7 @@ make_output (GstEglStreamSrc *self, GstBuffer **buffer, GError **error)
 
   /* The producer would not see writes to a copy. Its writable frames have the
    * default layout, which any peer takes. */
-  if (self->next.writable && !self->output.cuda_memory) {
+  if (self->next.writable && !self->output.kind) {
     *buffer = gst_buffer_ref (self->next.buffer);
     return GST_FLOW_OK;
   }

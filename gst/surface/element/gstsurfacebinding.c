@@ -2,8 +2,8 @@
 
 #include "gstsurfacebinding.h"
 #include <gst/surface/device/gstsurfaceerror.h>
-#include <gst/surface/memory/gstsurfaceinterop.h>
 #include <gst/surface/device/gstsurfacedebug.h>
+#include <gst/surface/memory/gstsurfacekind.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
@@ -139,19 +139,32 @@ allows (const GstSurfaceBinding *wish, GstSurfaceDevice *device)
       (!wish->accept || wish->accept (wish->element, device, NULL));
 }
 
+/* The memory kind whose elements share contexts of @type, if it is there. */
+static const GstSurfaceKind *
+find_kind (const gchar *type)
+{
+  for (guint i = 0; gst_surface_kinds[i]; i++) {
+    if (g_strcmp0 (gst_surface_kinds[i]->context_type, type) == 0)
+      return gst_surface_kinds[i]->load () ? gst_surface_kinds[i] : NULL;
+  }
+  return NULL;
+}
+
 static GstSurfaceDevice *
 device_from_context (const GstSurfaceBinding *wish, const GstContext *context)
 {
   GstSurfaceDevice *device = NULL;
+  const GstSurfaceKind *kind;
 
   if (!context)
     return NULL;
 
+  kind = find_kind (gst_context_get_context_type (context));
   if (gst_context_has_context_type (context, GST_SURFACE_DEVICE_CONTEXT_TYPE))
     gst_structure_get (gst_context_get_structure (context), "device",
         GST_TYPE_SURFACE_DEVICE, &device, NULL);
-  else if (gst_surface_interop_get ())
-    device = gst_surface_interop_get ()->device_from_context (context);
+  else if (kind)
+    device = kind->device_from_context (context);
 
   if (device && !allows (wish, device))
     gst_clear_object (&device);
@@ -192,28 +205,32 @@ ask_peer (GstElement *element, GstPad *pad, gpointer data)
 static GstSurfaceDevice *
 find_shared (const GstSurfaceBinding *wish)
 {
-  const gchar *const types[] = { GST_SURFACE_DEVICE_CONTEXT_TYPE,
-    GST_SURFACE_CUDA_CONTEXT_TYPE };
-  guint n_types = wish->backend == GST_SURFACE_BACKEND_AUTO ||
-          wish->backend == GST_SURFACE_BACKEND_CUDA ?
-      2 :
-      1;
+  g_autoptr (GPtrArray) types = g_ptr_array_new ();
   Search search = { .wish = wish };
 
-  for (guint i = 0; i < n_types && !search.device; i++)
-    search.device = find_given (wish, types[i]);
+  g_ptr_array_add (types, (gpointer) GST_SURFACE_DEVICE_CONTEXT_TYPE);
+  for (guint i = 0; gst_surface_kinds[i]; i++) {
+    if (gst_surface_kinds[i]->context_type &&
+        (wish->backend == GST_SURFACE_BACKEND_AUTO ||
+            gst_surface_kind_suits (gst_surface_kinds[i], wish->backend)))
+      g_ptr_array_add (types, (gpointer) gst_surface_kinds[i]->context_type);
+  }
 
-  for (guint i = 0; i < n_types && !search.device; i++) {
-    search.type = types[i];
+  for (guint i = 0; i < types->len && !search.device; i++)
+    search.device = find_given (wish, types->pdata[i]);
+
+  for (guint i = 0; i < types->len && !search.device; i++) {
+    search.type = types->pdata[i];
     gst_element_foreach_src_pad (wish->element, ask_peer, &search);
     if (!search.device)
       gst_element_foreach_sink_pad (wish->element, ask_peer, &search);
   }
 
-  for (guint i = 0; i < n_types && !search.device; i++) {
+  for (guint i = 0; i < types->len && !search.device; i++) {
     gst_element_post_message (wish->element,
-        gst_message_new_need_context (GST_OBJECT (wish->element), types[i]));
-    search.device = find_given (wish, types[i]);
+        gst_message_new_need_context (
+            GST_OBJECT (wish->element), types->pdata[i]));
+    search.device = find_given (wish, types->pdata[i]);
   }
   return search.device;
 }
@@ -318,6 +335,7 @@ gst_surface_binding_query (GstSurfaceBinding *self, GstQuery *query)
 {
   g_autoptr (GstSurfaceDevice) device = NULL;
   g_autoptr (GstContext) context = NULL;
+  const GstSurfaceKind *kind;
   const gchar *type;
 
   if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT)
@@ -331,11 +349,11 @@ gst_surface_binding_query (GstSurfaceBinding *self, GstQuery *query)
     return FALSE;
 
   gst_query_parse_context_type (query, &type);
+  kind = find_kind (type);
   if (g_str_equal (type, GST_SURFACE_DEVICE_CONTEXT_TYPE))
     context = gst_surface_device_context_new (device);
-  else if (g_str_equal (type, GST_SURFACE_CUDA_CONTEXT_TYPE) &&
-      gst_surface_interop_get ())
-    context = gst_surface_interop_get ()->context_new (device);
+  else if (kind)
+    context = kind->context_new (device);
 
   if (context)
     gst_query_set_context (query, context);
@@ -365,14 +383,17 @@ gst_surface_binding_follow (GstSurfaceBinding *self, GstSurfaceDevice *device)
 }
 
 GstSurfaceDevice *
-gst_surface_binding_find_cuda (GstSurfaceBinding *self)
+gst_surface_binding_find_for_kinds (GstSurfaceBinding *self)
 {
-  GstSurfaceBinding wish = snapshot (self);
+  GstSurfaceDevice *device = NULL;
 
-  if (wish.backend != GST_SURFACE_BACKEND_AUTO &&
-      wish.backend != GST_SURFACE_BACKEND_CUDA)
-    return NULL;
+  for (guint i = 0; !device && gst_surface_kinds[i]; i++) {
+    GstSurfaceBinding wish = snapshot (self);
 
-  wish.backend = GST_SURFACE_BACKEND_CUDA;
-  return choose_device (&wish, NULL);
+    if (wish.backend == GST_SURFACE_BACKEND_AUTO)
+      wish.backend = gst_surface_kinds[i]->backend;
+    if (gst_surface_kind_suits (gst_surface_kinds[i], wish.backend))
+      device = choose_device (&wish, NULL);
+  }
+  return device;
 }

@@ -92,8 +92,10 @@ GstSurfaceDevice *gst_surface_binding_get_device (GstSurfaceBinding *binding);
 gboolean gst_surface_binding_follow (
     GstSurfaceBinding *binding, GstSurfaceDevice *device);
 
-/* A CUDA device that the properties allow, shared with the neighbours if they
- * have one, or NULL: for a cheap element whose peer takes only CUDA memory. */
-GstSurfaceDevice *gst_surface_binding_find_cuda (GstSurfaceBinding *binding);
+/* A device that can give memory of some kind and that the properties allow,
+ * shared with the neighbours if they have one, or NULL: for a cheap element
+ * whose peer takes no plain memory. */
+GstSurfaceDevice *gst_surface_binding_find_for_kinds (
+    GstSurfaceBinding *binding);
 
 G_END_DECLS

@@ -352,8 +352,7 @@ gst_surface_filter_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
     gst_base_transform_reconfigure_src (trans);
   }
 
-  if (device && self->output.cuda_memory &&
-      device->backend != GST_SURFACE_BACKEND_CUDA)
+  if (device && !gst_surface_kind_suits (self->output.kind, device->backend))
     return;
   if (gst_surface_binding_follow (&self->binding, device)) {
     reset (self);
@@ -390,6 +389,13 @@ copy (const GstSurfaceFrame *in, const GstSurfaceFrame *out, GError **error)
   for (guint i = 0; i < out->layout.n_planes; i++) {
     GstSurfacePlane to = out->planes[i], from = in->planes[i];
     guint rows = MIN (to.rows, from.rows), row = MAX (rows, 2) - 2;
+
+    /* Uploading from where it is saves a copy on the host. */
+    if (from.surface &&
+        gst_surface_get_device (from.surface) ==
+            gst_surface_get_device (to.surface) &&
+        !gst_surface_prefetch (from.surface, from.index, error))
+      return FALSE;
 
     to.rows = from.rows = rows;
     if (!gst_surface_plane_upload (&to, &from, error))

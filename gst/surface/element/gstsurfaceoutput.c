@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfaceoutput.h"
-#include <gst/surface/memory/gstsurfacecaps.h>
 #include <gst/surface/device/gstsurfaceerror.h>
-#include <gst/surface/memory/gstsurfaceinterop.h>
 #include <gst/surface/memory/gstsurfacememory.h>
 #include <gst/surface/memory/gstsurfacepool.h>
 #include <gst/surface/device/gstsurfacedebug.h>
@@ -57,10 +55,8 @@ choose_pool (GstSurfaceOutput *self, GstSurfaceBinding *binding,
   if (offered && gst_buffer_pool_is_active (offered))
     offered = NULL;
 
-  if (self->cuda_memory)
-    return gst_surface_interop_get () ?
-        gst_surface_interop_get ()->get_pool (device, offered) :
-        NULL;
+  if (self->kind)
+    return self->kind->load () ? self->kind->get_pool (device, offered) : NULL;
 
   /* The CPU can write into any device's pinned memory, which saves a copy. */
   if (offered && GST_IS_SURFACE_POOL (offered) &&
@@ -114,7 +110,7 @@ gst_surface_output_decide (GstSurfaceOutput *self, GstSurfaceBinding *binding,
     return GST_SURFACE_FAIL (error, CORE, NEGOTIATION,
         "Cannot allocate frames without a device and video caps");
 
-  self->cuda_memory = gst_surface_caps_has_cuda_memory (caps);
+  self->kind = gst_surface_kind_from_caps (caps, 0);
   self->video_meta = gst_query_find_allocation_meta (
       query, GST_VIDEO_META_API_TYPE, &index);
   if (self->video_meta)
@@ -131,17 +127,17 @@ gst_surface_output_decide (GstSurfaceOutput *self, GstSurfaceBinding *binding,
   pool = choose_pool (self, binding, device, offered);
   if (!pool)
     return GST_SURFACE_FAIL (error, CORE, NEGOTIATION,
-        "Downstream takes only memory:CUDAMemory, which needs the cuda backend "
-        "and GStreamer's CUDA library");
+        "Downstream takes only %s, which needs %s", self->kind->feature,
+        self->kind->needs);
 
   config = gst_buffer_pool_get_config (pool);
   gst_buffer_pool_config_set_params (config, caps, self->info.size, min, max);
-  if (self->video_meta || self->cuda_memory)
+  if (self->video_meta || self->kind)
     gst_buffer_pool_config_add_option (
         config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (self->cuda_memory)
-    gst_surface_interop_get ()->configure_pool (pool, config);
-  self->padded = self->video_meta && !self->cuda_memory &&
+  if (self->kind)
+    self->kind->configure_pool (pool, config);
+  self->padded = self->video_meta && !self->kind &&
       find_padding (offered, meta_params, &padding);
   if (self->padded) {
     gst_buffer_pool_config_add_option (
@@ -205,7 +201,7 @@ gst_surface_output_accepts (
 {
   GstSurfaceLayout standard;
 
-  if (self->cuda_memory || self->padded)
+  if (self->kind || self->padded)
     return FALSE;
   if (self->video_meta)
     return TRUE;
@@ -215,6 +211,22 @@ gst_surface_output_accepts (
       layout->size == standard.size && !gst_surface_layout_has_padding (layout);
 }
 
+static GstBuffer *
+export_frame (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
+{
+  GstSurface *surface = frame->planes[0].surface;
+
+  if (!self->kind->export || !surface ||
+      !gst_surface_layout_is_equal (
+          &frame->layout, gst_surface_get_layout (surface)))
+    return NULL;
+  for (guint i = 1; i < frame->layout.n_planes; i++) {
+    if (frame->planes[i].surface != surface)
+      return NULL;
+  }
+  return self->kind->export(surface, frame->buffer, &self->info);
+}
+
 GstBuffer *
 gst_surface_output_share (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
 {
@@ -222,10 +234,9 @@ gst_surface_output_share (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
 
   if (frame->staged)
     return NULL;
-  if (self->cuda_memory)
-    return frame->imported ?
-        gst_buffer_ref (frame->buffer) :
-        gst_surface_interop_get ()->export(frame, &self->info);
+  if (self->kind)
+    return frame->kind == self->kind ? gst_buffer_ref (frame->buffer) :
+                                       export_frame (self, frame);
 
   if (frame->imported) {
     if (!gst_surface_output_accepts (
@@ -256,8 +267,9 @@ gst_surface_output_add_needs (const GstSurfaceOutput *self, GstQuery *query)
   gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &min, &max);
   gst_query_set_nth_allocation_pool (
       query, 0, pool, size, min + self->peer_min_buffers, max);
-  if (pool && self->cuda_memory)
-    gst_surface_pool_set_one_pitch (GST_SURFACE_POOL (pool), 512);
+  if (pool && self->kind)
+    gst_surface_pool_set_one_pitch (
+        GST_SURFACE_POOL (pool), self->kind->export_align);
 }
 
 void

@@ -15,7 +15,7 @@ typedef struct
 {
   GstVideoInfo info;
   gboolean video_meta; /* the peer takes any layout */
-  gboolean cuda_memory; /* the caps have memory:CUDAMemory */
+  const GstSurfaceKind *kind; /* of the memory that the caps name */
   guint peer_min_buffers;
 
   /*< private >*/

@@ -1,21 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "config.h"
-
 #include "gstsurfacecaps.h"
-#include "gstsurfaceinterop.h"
-
-/* Those of our formats that GStreamer's CUDA memory holds in every version. */
-#define CUDA_MEMORY_FORMATS \
-  "{ NV12, NV21, I420, Y444, P010_10LE, Y444_16LE, RGBA }"
-
-#ifndef HAVE_CUDA_MEMORY
-const GstSurfaceInterop *
-gst_surface_interop_get (void)
-{
-  return NULL;
-}
-#endif
 
 static GstCaps *
 parse_caps (const gchar *formats)
@@ -28,18 +13,18 @@ parse_caps (const gchar *formats)
   return gst_caps_from_string (text);
 }
 
-/* @caps in the memory that @feature names, or in plain memory for NULL. Of
- * their other features, only that of alternating fields means anything here. */
+/* @caps in that memory. Of their other features, only that of alternating
+ * fields means anything here. */
 static GstCaps *
-with_feature (GstCaps *caps, const gchar *feature)
+with_kind (GstCaps *caps, const GstSurfaceKind *kind)
 {
   caps = gst_caps_make_writable (caps);
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     const GstCapsFeatures *old = gst_caps_get_features (caps, i);
     GstCapsFeatures *features = gst_caps_features_new_empty ();
 
-    if (feature)
-      gst_caps_features_add (features, feature);
+    if (kind)
+      gst_caps_features_add (features, kind->feature);
     if (gst_caps_features_contains (old, GST_CAPS_FEATURE_FORMAT_INTERLACED))
       gst_caps_features_add (features, GST_CAPS_FEATURE_FORMAT_INTERLACED);
     if (gst_caps_features_get_size (features) == 0)
@@ -53,15 +38,15 @@ GstCaps *
 gst_surface_caps_new (const gchar *formats)
 {
   GstCaps *caps = parse_caps (formats);
-#ifdef HAVE_CUDA_MEMORY
-  g_autoptr (GstCaps) held = parse_caps (CUDA_MEMORY_FORMATS);
 
-  gst_caps_append (caps,
-      with_feature (
-          gst_caps_intersect_full (caps, held, GST_CAPS_INTERSECT_FIRST),
-          GST_SURFACE_CAPS_FEATURE_CUDA_MEMORY));
-#endif
+  for (guint i = 0; gst_surface_kinds[i]; i++) {
+    g_autoptr (GstCaps) held = parse_caps (gst_surface_kinds[i]->formats);
 
+    gst_caps_append (caps,
+        with_kind (
+            gst_caps_intersect_full (caps, held, GST_CAPS_INTERSECT_FIRST),
+            gst_surface_kinds[i]));
+  }
   return caps;
 }
 
@@ -76,39 +61,24 @@ gst_surface_add_pad_template (GstElementClass *klass, const gchar *name,
       klass, gst_pad_template_new (name, direction, presence, caps));
 }
 
-static gboolean
-names_cuda_memory (const GstCaps *caps, guint index)
-{
-  const GstCapsFeatures *features = gst_caps_get_features (caps, index);
-
-  return !gst_caps_features_is_any (features) &&
-      gst_caps_features_contains (
-          features, GST_SURFACE_CAPS_FEATURE_CUDA_MEMORY);
-}
-
-gboolean
-gst_surface_caps_has_cuda_memory (const GstCaps *caps)
-{
-  return gst_caps_get_size (caps) > 0 && names_cuda_memory (caps, 0);
-}
-
 GstCaps *
 gst_surface_caps_for_pad (GstPad *pad, const GstCaps *caps)
 {
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
-  g_autoptr (GstCaps) both = gst_caps_merge (
-      with_feature (gst_caps_copy (caps), NULL),
-      with_feature (
-          gst_caps_copy (caps), GST_SURFACE_CAPS_FEATURE_CUDA_MEMORY));
+  g_autoptr (GstCaps) all = with_kind (gst_caps_copy (caps), NULL);
 
-  return gst_caps_intersect_full (both, template, GST_CAPS_INTERSECT_FIRST);
+  for (guint i = 0; gst_surface_kinds[i]; i++)
+    all = gst_caps_merge (
+        all, with_kind (gst_caps_copy (caps), gst_surface_kinds[i]));
+  return gst_caps_intersect_full (all, template, GST_CAPS_INTERSECT_FIRST);
 }
 
 guint
 gst_surface_caps_find (const GstCaps *list, const GstCaps *caps)
 {
   for (guint i = 0; i < gst_caps_get_size (list); i++) {
-    if (names_cuda_memory (list, i) == names_cuda_memory (caps, 0) &&
+    if (gst_surface_kind_from_caps (list, i) ==
+            gst_surface_kind_from_caps (caps, 0) &&
         gst_structure_can_intersect (
             gst_caps_get_structure (list, i), gst_caps_get_structure (caps, 0)))
       return i;
@@ -150,22 +120,21 @@ keep_named_formats (GstPad *pad, GstPad *peer, gpointer data)
   return gst_caps_is_any (template);
 }
 
-/* Appends the structures of @from that have the memory and the format of @one.
- */
-static void
-append_matching (GstCaps *to, const GstCaps *from, const GstCaps *one)
+/* Adds to @to what @from has of @format in memory of @kind. */
+static GstCaps *
+merge_matching (GstCaps *to, const GstCaps *from, const GstStructure *format,
+    const GstSurfaceKind *kind)
 {
   for (guint i = 0; i < gst_caps_get_size (from); i++) {
-    GstStructure *s = names_cuda_memory (from, i) ==
-            names_cuda_memory (one, 0) ?
-        gst_structure_intersect (
-            gst_caps_get_structure (from, i), gst_caps_get_structure (one, 0)) :
+    GstStructure *s = gst_surface_kind_from_caps (from, i) == kind ?
+        gst_structure_intersect (gst_caps_get_structure (from, i), format) :
         NULL;
 
     if (s)
-      gst_caps_append_structure_full (
+      to = gst_caps_merge_structure_full (
           to, s, gst_caps_features_copy (gst_caps_get_features (from, i)));
   }
+  return to;
 }
 
 GstCaps *
@@ -179,29 +148,29 @@ gst_surface_caps_rank (
       gst_caps_get_structure (template, 0), "format");
   guint n_formats =
       GST_VALUE_HOLDS_LIST (formats) ? gst_value_list_get_size (formats) : 1;
-  gboolean on_cuda = device && device->backend == GST_SURFACE_BACKEND_CUDA;
-  g_autoptr (GstCaps) peer = on_cuda ? gst_pad_peer_query_caps (pad, NULL) :
-                                       gst_caps_new_empty ();
+  g_autoptr (GstCaps) peer = NULL;
   GstCaps *ranked = gst_caps_new_empty (), *named;
 
-  for (guint i = 0; i < n_formats; i++) {
-    g_autoptr (GstCaps) plain = gst_caps_new_empty_simple ("video/x-raw");
-    g_autoptr (GstCaps) cuda = NULL;
-    guint position, plain_position;
+  for (guint i = 0; device && !peer && gst_surface_kinds[i]; i++) {
+    if (gst_surface_kind_suits (gst_surface_kinds[i], device->backend))
+      peer = gst_pad_peer_query_caps (pad, NULL);
+  }
 
-    gst_caps_set_value (plain, "format",
+  for (guint i = 0; i < n_formats; i++) {
+    g_autoptr (GstStructure) format = gst_structure_new_empty ("video/x-raw");
+
+    gst_structure_set_value (format, "format",
         GST_VALUE_HOLDS_LIST (formats) ? gst_value_list_get_value (formats, i) :
                                          formats);
-    cuda = with_feature (
-        gst_caps_copy (plain), GST_SURFACE_CAPS_FEATURE_CUDA_MEMORY);
-    position = gst_surface_caps_find (peer, cuda);
-    plain_position = gst_surface_caps_find (peer, plain);
+    for (guint j = 0; peer && j < gst_caps_get_size (peer); j++) {
+      const GstSurfaceKind *kind = gst_surface_kind_from_caps (peer, j);
 
-    if (position < plain_position)
-      append_matching (ranked, ours, cuda);
-    append_matching (ranked, ours, plain);
-    if (position > plain_position && position != G_MAXUINT)
-      append_matching (ranked, ours, cuda);
+      if (gst_surface_kind_suits (kind, device->backend) &&
+          gst_structure_can_intersect (
+              gst_caps_get_structure (peer, j), format))
+        ranked = merge_matching (ranked, ours, format, kind);
+    }
+    ranked = merge_matching (ranked, ours, format, NULL);
   }
 
   named = gst_caps_ref (ranked);

@@ -4,30 +4,24 @@
 
 #pragma once
 
-#include <gst/surface/device/gstsurfacedevice.h>
-#include "gstsurfacelayout.h"
+#include "gstsurfacekind.h"
 
 G_BEGIN_DECLS
 
-#define GST_SURFACE_CAPS_FEATURE_CUDA_MEMORY "memory:CUDAMemory"
-
 /* Template caps for @formats, as in "{ NV12, GRAY8 }": plain video/x-raw, then
- * memory:CUDAMemory for those of them that it has. */
+ * each memory kind for those of them that it has. */
 GstCaps *gst_surface_caps_new (const gchar *formats);
 
 /* Adds a pad template with such caps. */
 void gst_surface_add_pad_template (GstElementClass *klass, const gchar *name,
     GstPadDirection direction, GstPadPresence presence, const gchar *formats);
 
-gboolean gst_surface_caps_has_cuda_memory (const GstCaps *caps);
-
 /* @caps in every kind of memory that @pad's template has. */
 GstCaps *gst_surface_caps_for_pad (GstPad *pad, const GstCaps *caps);
 
 /* What the source @pad may choose from @allowed, best first, one format a
- * structure, in the order of its template. memory:CUDAMemory is there only for
- * a CUDA @device and a peer that names it, and comes first if the peer lists it
- * first. */
+ * structure, in the order of its template. A memory kind is there only for a
+ * @device that can give it and a peer that names it, in the peer's order. */
 GstCaps *gst_surface_caps_rank (
     GstPad *pad, const GstCaps *allowed, GstSurfaceDevice *device);
 

@@ -2,7 +2,6 @@
 
 #include "gstsurfaceframe.h"
 #include <gst/surface/device/gstsurfaceerror.h>
-#include "gstsurfaceinterop.h"
 #include "gstsurfacememory.h"
 
 GstSurfacePlane
@@ -18,18 +17,6 @@ gst_surface_get_plane (GstSurface *surface, guint index)
     .row_bytes = layout->row_bytes,
     .rows = layout->rows,
   };
-}
-
-static GstSurfaceDevice *
-find_cuda_memory_device (GstBuffer *buffer)
-{
-  /* By name, so that other buffers never cause the library to be loaded. */
-  if (gst_buffer_n_memory (buffer) != 1 ||
-      !gst_memory_is_type (
-          gst_buffer_peek_memory (buffer, 0), "gst.cuda.memory") ||
-      !gst_surface_interop_get ())
-    return NULL;
-  return gst_surface_interop_get ()->find_device (buffer);
 }
 
 static gboolean
@@ -80,18 +67,28 @@ open_plane (
 }
 
 static gboolean
-open_planes (GstSurfaceFrame *frame, GstMapFlags flags, GError **error)
+open_import (GstSurfaceFrame *frame, const GstSurfaceImport *import,
+    const GstVideoInfo *info, GstMapFlags flags, GError **error)
 {
-  GstBuffer *buffer = frame->buffer;
-  g_autoptr (GstSurfaceDevice) cuda_device = find_cuda_memory_device (buffer);
+  frame->kind = import->kind;
+  frame->imported = frame->kind->open (
+      import, frame->buffer, info, flags, error);
+  if (!frame->imported)
+    return FALSE;
 
-  if (cuda_device) {
-    frame->imported = gst_surface_interop_get ()->import (
-        cuda_device, buffer, &frame->layout, flags, error);
-    for (guint i = 0; frame->imported && i < frame->layout.n_planes; i++)
-      frame->planes[i] = gst_surface_get_plane (frame->imported, i);
-    return frame->imported != NULL;
-  }
+  frame->layout = *gst_surface_get_layout (frame->imported);
+  for (guint i = 0; i < frame->layout.n_planes; i++)
+    frame->planes[i] = gst_surface_get_plane (frame->imported, i);
+  return TRUE;
+}
+
+static gboolean
+open_planes (GstSurfaceFrame *frame, const GstVideoInfo *info, guint pitch,
+    GstMapFlags flags, GError **error)
+{
+  if (!gst_surface_layout_init_from_buffer (
+          &frame->layout, info, frame->buffer, pitch, error))
+    return FALSE;
 
   for (guint i = 0; i < frame->layout.n_planes; i++) {
     if (!open_plane (frame, i, flags, error))
@@ -109,10 +106,11 @@ gboolean
 gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
     const GstVideoInfo *info, guint pitch, GstMapFlags flags, GError **error)
 {
+  const GstSurfaceImport *import = gst_surface_kind_import (buffer);
+
   *frame = (GstSurfaceFrame){ .buffer = buffer };
-  if (!gst_surface_layout_init_from_buffer (
-          &frame->layout, info, buffer, pitch, error) ||
-      !open_planes (frame, flags, error))
+  if (import ? !open_import (frame, import, info, flags, error) :
+               !open_planes (frame, info, pitch, flags, error))
     return FALSE;
 
   for (guint i = 1; i < frame->layout.n_planes; i++)
@@ -131,8 +129,7 @@ gboolean
 gst_surface_frame_publish (GstSurfaceFrame *frame, GError **error)
 {
   if (frame->imported)
-    return gst_surface_interop_get ()->publish (
-        frame->imported, frame->buffer, error);
+    return frame->kind->publish (frame->imported, frame->buffer, error);
 
   for (guint i = 0; i < frame->layout.n_planes; i++) {
     GstSurface *surface = frame->planes[i].surface;
@@ -218,15 +215,16 @@ gst_surface_frame_view_plane (
 GstSurfaceDevice *
 gst_surface_buffer_find_device (GstBuffer *buffer)
 {
+  const GstSurfaceImport *import = gst_surface_kind_import (buffer);
   GstSurface *surface;
 
+  if (import && !gst_surface_device_is_host (import->device))
+    return gst_object_ref (import->device);
   if (gst_buffer_n_memory (buffer) == 0)
     return NULL;
 
   surface = gst_surface_memory_peek (gst_buffer_peek_memory (buffer, 0), NULL);
-  if (!surface)
-    return find_cuda_memory_device (buffer);
-  return gst_surface_is_on_device (surface, 0) ?
+  return surface && gst_surface_is_on_device (surface, 0) ?
       gst_object_ref (gst_surface_get_device (surface)) :
       NULL;
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The planes of any video buffer, checked and found: in surfaces, in
- * GStreamer's CUDA memory or in ordinary memory. */
+ * memory of another kind or in ordinary memory. */
 
 #pragma once
 
-#include "gstsurface.h"
+#include "gstsurfacekind.h"
 
 G_BEGIN_DECLS
 
@@ -34,7 +34,8 @@ typedef struct
   GstSurfacePlane planes[GST_VIDEO_MAX_PLANES];
 
   /*< private >*/
-  GstSurface *imported; /* around CUDA memory */
+  GstSurface *imported; /* around memory of a kind */
+  const GstSurfaceKind *kind;
   GstBuffer *staged;
   GstMapInfo maps[GST_VIDEO_MAX_PLANES];
 } GstSurfaceFrame;

@@ -3,25 +3,21 @@
 #include "gstsurfacelayout.h"
 #include <gst/surface/device/gstsurfaceerror.h>
 
-/* Bytes that @width pixels, and rows that @height pixels, take in @plane. */
-static void
-measure_plane (const GstVideoFormatInfo *finfo, guint plane, guint width,
-    guint height, gsize *bytes, guint *rows)
-{
-  gint components[GST_VIDEO_MAX_COMPONENTS];
-  gint c;
-
-  gst_video_format_info_component (finfo, plane, components);
-  c = components[0];
-  *bytes = (gsize) GST_VIDEO_FORMAT_INFO_SCALE_WIDTH (finfo, c, (gint) width) *
-      GST_VIDEO_FORMAT_INFO_PSTRIDE (finfo, c);
-  *rows = GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (finfo, c, (gint) height);
-}
-
 static gsize
 round_up (gsize value, gsize multiple)
 {
   return (value + multiple - 1) / multiple * multiple;
+}
+
+/* Bytes that @width pixels, and rows that @height pixels, take in a plane. */
+static void
+measure_plane (const GstSurfacePlaneFormat *format, guint width, guint height,
+    gsize *bytes, guint *rows)
+{
+  gsize samples = GST_VIDEO_SUB_SCALE (format->x_shift, (gint) width);
+
+  *bytes = (round_up (samples, MAX (format->group, 1)) * format->bits + 7) / 8;
+  *rows = GST_VIDEO_SUB_SCALE (format->y_shift, (gint) height);
 }
 
 /* The least common multiple of @align and the power of two @mask + 1. */
@@ -36,21 +32,16 @@ add_alignment (gsize align, gsize mask)
 gboolean
 gst_surface_layout_check (const GstVideoInfo *info, GError **error)
 {
-  const GstVideoFormatInfo *finfo = info->finfo;
-
   if (info->width < 1 || info->height < 1 ||
       info->width > GST_SURFACE_MAX_SIZE || info->height > GST_SURFACE_MAX_SIZE)
     return GST_SURFACE_FAIL (error, STREAM, FORMAT,
         "Frames have 1 to %d pixels a side, not %dx%d", GST_SURFACE_MAX_SIZE,
         info->width, info->height);
-  if (finfo->n_planes == 0 || finfo->pixel_stride[0] == 0 ||
-      (finfo->flags &
-          (GST_VIDEO_FORMAT_FLAG_COMPLEX | GST_VIDEO_FORMAT_FLAG_TILED |
-              GST_VIDEO_FORMAT_FLAG_PALETTE)))
+  if (gst_surface_format_from_video (info->finfo).n_planes == 0)
     return GST_SURFACE_FAIL (error, STREAM, FORMAT,
         "%s frames are not plain rows of pixels; convert them with "
         "videoconvert",
-        finfo->name);
+        info->finfo->name);
   return TRUE;
 }
 
@@ -83,6 +74,8 @@ remove_field_chroma (GstSurfaceLayout *layout)
 void
 gst_surface_layout_init (GstSurfaceLayout *layout, const GstVideoInfo *info)
 {
+  GstSurfaceFormat format = gst_surface_format_from_video (info->finfo);
+
   *layout = (GstSurfaceLayout){
     .format = GST_VIDEO_INFO_FORMAT (info),
     .width = GST_VIDEO_INFO_WIDTH (info),
@@ -96,16 +89,18 @@ gst_surface_layout_init (GstSurfaceLayout *layout, const GstVideoInfo *info)
 
     plane->offset = GST_VIDEO_INFO_PLANE_OFFSET (info, i);
     plane->pitch = GST_VIDEO_INFO_PLANE_STRIDE (info, i);
-    measure_plane (info->finfo, i, layout->width,
+    measure_plane (&format.planes[i], layout->width,
         GST_VIDEO_INFO_FIELD_HEIGHT (info), &plane->row_bytes, &plane->rows);
   }
 }
 
-void
-gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
-    const GstVideoInfo *info, const GstSurfaceLayoutRules *rules)
+/* Gives the planes, which have been measured, their pitches and offsets. */
+static void
+place_planes (GstSurfaceLayout *layout, const GstSurfaceFormat *format,
+    guint height, const GstSurfaceLayoutRules *rules)
 {
   static const GstSurfaceLayoutRules tight;
+  guint bits = format->planes[0].bits;
   const GstVideoAlignment *pad;
   guint rows[GST_VIDEO_MAX_PLANES];
   gsize align, widest = 0;
@@ -113,15 +108,13 @@ gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
   if (!rules)
     rules = &tight;
   pad = &rules->padding;
-  gst_surface_layout_init (layout, info);
-  gst_surface_layout_add_field_chroma (layout, info);
 
   align = MAX (rules->pitch_align, 1);
-
   for (guint i = 0; i < layout->n_planes; i++)
     align = add_alignment (align, pad->stride_align[i]);
-  /* Samples stay naturally aligned. */
-  align = add_alignment (align, GST_VIDEO_INFO_COMP_PSTRIDE (info, 0) - 1);
+  /* Samples of whole bytes stay naturally aligned. */
+  if (bits > 0 && bits % 8 == 0)
+    align = add_alignment (align, (bits & -bits) / 8 - 1);
 
   for (guint i = 0; i < layout->n_planes; i++) {
     GstSurfacePlaneLayout *plane = &layout->planes[i];
@@ -129,10 +122,9 @@ gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
     guint top, bottom;
 
     measure_plane (
-        info->finfo, i, pad->padding_left, pad->padding_top, &left, &top);
-    measure_plane (info->finfo, i, layout->width + pad->padding_right,
-        GST_VIDEO_INFO_FIELD_HEIGHT (info) + pad->padding_bottom, &right,
-        &bottom);
+        &format->planes[i], pad->padding_left, pad->padding_top, &left, &top);
+    measure_plane (&format->planes[i], layout->width + pad->padding_right,
+        height + pad->padding_bottom, &right, &bottom);
     plane->pitch = round_up (left + right, align);
     rows[i] = top + MAX (bottom, plane->rows);
     widest = MAX (widest, plane->pitch);
@@ -147,26 +139,44 @@ gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
     if (rules->one_pitch)
       plane->pitch = widest;
     measure_plane (
-        info->finfo, i, pad->padding_left, pad->padding_top, &left, &top);
+        &format->planes[i], pad->padding_left, pad->padding_top, &left, &top);
     plane->offset = layout->size + top * plane->pitch + left;
     layout->size += rows[i] * plane->pitch;
   }
 }
 
 void
+gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
+    const GstVideoInfo *info, const GstSurfaceLayoutRules *rules)
+{
+  GstSurfaceFormat format = gst_surface_format_from_video (info->finfo);
+
+  gst_surface_layout_init (layout, info);
+  gst_surface_layout_add_field_chroma (layout, info);
+  place_planes (layout, &format, GST_VIDEO_INFO_FIELD_HEIGHT (info), rules);
+}
+
+void
+gst_surface_layout_init_with_format (GstSurfaceLayout *layout,
+    const GstSurfaceFormat *format, guint width, guint height,
+    const GstSurfaceLayoutRules *rules)
+{
+  *layout = (GstSurfaceLayout){
+    .width = width, .height = height, .n_planes = format->n_planes
+  };
+  for (guint i = 0; i < layout->n_planes; i++)
+    measure_plane (&format->planes[i], width, height,
+        &layout->planes[i].row_bytes, &layout->planes[i].rows);
+  place_planes (layout, format, height, rules);
+}
+
+void
 gst_surface_layout_init_bytes (
     GstSurfaceLayout *layout, gsize row_bytes, guint rows, guint pitch_align)
 {
-  gsize pitch = round_up (row_bytes, MAX (pitch_align, 1));
-
-  *layout = (GstSurfaceLayout){
-    .format = GST_VIDEO_FORMAT_GRAY8,
-    .width = row_bytes,
-    .height = rows,
-    .n_planes = 1,
-    .planes = { { .pitch = pitch, .row_bytes = row_bytes, .rows = rows } },
-    .size = pitch * rows,
-  };
+  gst_surface_layout_init_with_format (layout,
+      &(GstSurfaceFormat){ 1, { { .bits = 8 } } }, row_bytes, rows,
+      &(GstSurfaceLayoutRules){ .pitch_align = pitch_align });
 }
 
 void
@@ -227,6 +237,8 @@ static gboolean
 apply_crop (GstSurfaceLayout *layout, const GstVideoInfo *info,
     const GstVideoMeta *meta, const GstVideoCropMeta *crop, GError **error)
 {
+  GstSurfaceFormat format = gst_surface_format_from_video (info->finfo);
+
   if (crop->x > meta->width - layout->width ||
       crop->y > meta->height - layout->height)
     return GST_SURFACE_FAIL (error, STREAM, FORMAT,
@@ -239,8 +251,8 @@ apply_crop (GstSurfaceLayout *layout, const GstVideoInfo *info,
     guint y, unit_rows;
 
     /* Counting up to and including the first pixel rounds chroma down. */
-    measure_plane (info->finfo, i, crop->x + 1, crop->y + 1, &x, &y);
-    measure_plane (info->finfo, i, 1, 1, &unit_bytes, &unit_rows);
+    measure_plane (&format.planes[i], crop->x + 1, crop->y + 1, &x, &y);
+    measure_plane (&format.planes[i], 1, 1, &unit_bytes, &unit_rows);
     plane->offset += (y - unit_rows) * plane->pitch + x - unit_bytes;
   }
   return TRUE;

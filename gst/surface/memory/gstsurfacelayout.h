@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <gst/video/video.h>
+#include "gstsurfaceformat.h"
 
 G_BEGIN_DECLS
 
@@ -21,7 +21,7 @@ typedef struct
 
 typedef struct
 {
-  GstVideoFormat format;
+  GstVideoFormat format; /* UNKNOWN if it is none of GStreamer's */
   guint width, height; /* as in the caps, even if the planes hold one field */
   guint n_planes;
   GstSurfacePlaneLayout planes[GST_VIDEO_MAX_PLANES];
@@ -52,6 +52,11 @@ void gst_surface_layout_add_field_chroma (
 /* Planes one after the other, by @rules; NULL packs them tightly. */
 void gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
     const GstVideoInfo *info, const GstSurfaceLayoutRules *rules);
+
+/* The same for any format. */
+void gst_surface_layout_init_with_format (GstSurfaceLayout *layout,
+    const GstSurfaceFormat *format, guint width, guint height,
+    const GstSurfaceLayoutRules *rules);
 
 /* @rows of @row_bytes, whose pitch is a multiple of @pitch_align. */
 void gst_surface_layout_init_bytes (

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfacepool.h"
-#include "gstsurfacecaps.h"
+#include "gstsurfacekind.h"
 #include <gst/surface/device/gstsurfaceerror.h>
 #include "gstsurfacememory.h"
 #include <gst/surface/device/gstsurfacedebug.h>
@@ -15,7 +15,7 @@ struct _GstSurfacePool
   GstSurfaceDevice *device;
   GWeakRef owner;
   guint pitch_align;
-  gboolean one_pitch, unpadded;
+  gboolean one_pitch, unpadded, fixed_layout;
   GstSurfaceNewFunc new_surface;
 
   GstSurfaceLayout layout;
@@ -39,9 +39,9 @@ gst_surface_pool_get_options (GstBufferPool *pool)
 }
 
 static gboolean
-gst_surface_pool_set_config (GstBufferPool *pool, GstStructure *config)
+lay_out_video (
+    GstSurfacePool *self, GstStructure *config, GstCaps *caps, guint size)
 {
-  GstSurfacePool *self = GST_SURFACE_POOL (pool);
   GstSurfaceLayoutRules rules = {
     .pitch_align = self->pitch_align ? self->pitch_align :
                                        self->device->pitch_align,
@@ -49,11 +49,8 @@ gst_surface_pool_set_config (GstBufferPool *pool, GstStructure *config)
   };
   gboolean aligned;
   GstVideoInfo info;
-  GstCaps *caps;
-  guint size, min, max;
 
-  if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) ||
-      !caps || !gst_video_info_from_caps (&info, caps) ||
+  if (!caps || !gst_video_info_from_caps (&info, caps) ||
       !gst_surface_layout_check (&info, NULL)) {
     GST_WARNING_OBJECT (
         self, "no caps of plain video in %" GST_PTR_FORMAT, config);
@@ -78,6 +75,19 @@ gst_surface_pool_set_config (GstBufferPool *pool, GstStructure *config)
    * for. */
   if (size > info.size)
     self->layout.size = MAX (self->layout.size, size);
+  return TRUE;
+}
+
+static gboolean
+gst_surface_pool_set_config (GstBufferPool *pool, GstStructure *config)
+{
+  GstSurfacePool *self = GST_SURFACE_POOL (pool);
+  guint size, min, max;
+  GstCaps *caps;
+
+  if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) ||
+      (!self->fixed_layout && !lay_out_video (self, config, caps, size)))
+    return FALSE;
   if (self->layout.size > G_MAXUINT) {
     GST_WARNING_OBJECT (
         self, "frames of %zu bytes are too big", self->layout.size);
@@ -207,6 +217,9 @@ gst_surface_pool_new (const GstSurfacePoolParams *params)
   self->pitch_align = params->pitch_align;
   self->one_pitch = params->one_pitch;
   self->unpadded = params->unpadded;
+  self->fixed_layout = params->layout != NULL;
+  if (params->layout)
+    self->layout = *params->layout;
   self->new_surface = params->new_surface;
   return gst_object_ref_sink (self);
 }
@@ -252,7 +265,7 @@ gst_surface_pool_propose (
     return FALSE;
 
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  if (need_pool && params && !gst_surface_caps_has_cuda_memory (caps)) {
+  if (need_pool && params && !gst_surface_kind_from_caps (caps, 0)) {
     GstStructure *config;
 
     pool = gst_surface_pool_new (params);

@@ -29,6 +29,7 @@ typedef struct
   /* Frames have GStreamer's default layout, which a camera with a fixed stride
    * needs, until gst_surface_pool_pad_rows() or a GstVideoAlignment. */
   gboolean unpadded;
+  const GstSurfaceLayout *layout; /* optional, for frames that are not video */
   GstSurfaceNewFunc new_surface; /* optional, for special storage */
 } GstSurfacePoolParams;
 

@@ -4,7 +4,7 @@
 
 #include <gmodule.h>
 #include <gst/surface/device/gstsurfacedevice.h>
-#include <gst/surface/memory/gstsurfaceinterop.h>
+#include <gst/surface/memory/gstsurfacekind.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -74,7 +74,11 @@ probe_backend (void)
 static const gchar *
 probe_cuda_memory (void)
 {
-  return gst_surface_interop_get () ? NULL : "cuda-memory is missing";
+  g_autoptr (GstCaps) caps = gst_caps_from_string (
+      "video/x-raw(memory:CUDAMemory)");
+  const GstSurfaceKind *kind = gst_surface_kind_from_caps (caps, 0);
+
+  return kind && kind->load () ? NULL : "cuda-memory is missing";
 }
 
 /* Drivers do not survive a fork, so the process that forks the tests must never

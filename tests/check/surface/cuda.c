@@ -10,7 +10,6 @@
 #include <gmodule.h>
 #include <gst/app/app.h>
 #include <gst/surface/gstsurfacecuda.h>
-#include <gst/surface/memory/gstsurfaceinterop.h>
 
 #define cu gst_surface_cu
 #define MUST(call) fail_unless_equals_int (cu.call, CUDA_SUCCESS)

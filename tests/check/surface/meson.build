@@ -1,4 +1,5 @@
-foreach name : ['errors', 'faults', 'negotiation', 'pools', 'reference', 'stress', 'upload']
+foreach name : ['errors', 'faults', 'filter', 'negotiation', 'pools',
+    'reference', 'stress', 'upload']
   check_programs += executable('surface-' + name, name + '.c',
     dependencies: check_support_dep)
 endforeach
