@@ -30,7 +30,7 @@ gst_gray16_unpack_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
   return gst_surface_launch (filter->binding.device,
       &(GstSurfaceLaunch){ &surface_op_gray16_unpack,
           { &in->planes[0], &in->planes[1], &out->planes[0] }, &params,
-          filter->in.width, filter->in.height },
+          in->layout.width, in->layout.height },
       error);
 }
 

@@ -79,7 +79,8 @@ gst_surface_layout_init (GstSurfaceLayout *layout, const GstVideoInfo *info)
   *layout = (GstSurfaceLayout){
     .format = GST_VIDEO_INFO_FORMAT (info),
     .width = GST_VIDEO_INFO_WIDTH (info),
-    .height = GST_VIDEO_INFO_HEIGHT (info),
+    .height = GST_VIDEO_INFO_FIELD_HEIGHT (info),
+    .frame_height = GST_VIDEO_INFO_HEIGHT (info),
     .n_planes = GST_VIDEO_INFO_N_PLANES (info),
     .size = GST_VIDEO_INFO_SIZE (info),
   };
@@ -89,15 +90,15 @@ gst_surface_layout_init (GstSurfaceLayout *layout, const GstVideoInfo *info)
 
     plane->offset = GST_VIDEO_INFO_PLANE_OFFSET (info, i);
     plane->pitch = GST_VIDEO_INFO_PLANE_STRIDE (info, i);
-    measure_plane (&format.planes[i], layout->width,
-        GST_VIDEO_INFO_FIELD_HEIGHT (info), &plane->row_bytes, &plane->rows);
+    measure_plane (&format.planes[i], layout->width, layout->height,
+        &plane->row_bytes, &plane->rows);
   }
 }
 
 /* Gives the planes, which have been measured, their pitches and offsets. */
 static void
 place_planes (GstSurfaceLayout *layout, const GstSurfaceFormat *format,
-    guint height, const GstSurfaceLayoutRules *rules)
+    const GstSurfaceLayoutRules *rules)
 {
   static const GstSurfaceLayoutRules tight;
   guint bits = format->planes[0].bits;
@@ -124,7 +125,7 @@ place_planes (GstSurfaceLayout *layout, const GstSurfaceFormat *format,
     measure_plane (
         &format->planes[i], pad->padding_left, pad->padding_top, &left, &top);
     measure_plane (&format->planes[i], layout->width + pad->padding_right,
-        height + pad->padding_bottom, &right, &bottom);
+        layout->height + pad->padding_bottom, &right, &bottom);
     plane->pitch = round_up (left + right, align);
     rows[i] = top + MAX (bottom, plane->rows);
     widest = MAX (widest, plane->pitch);
@@ -153,7 +154,7 @@ gst_surface_layout_init_with_rules (GstSurfaceLayout *layout,
 
   gst_surface_layout_init (layout, info);
   gst_surface_layout_add_field_chroma (layout, info);
-  place_planes (layout, &format, GST_VIDEO_INFO_FIELD_HEIGHT (info), rules);
+  place_planes (layout, &format, rules);
 }
 
 void
@@ -167,7 +168,7 @@ gst_surface_layout_init_with_format (GstSurfaceLayout *layout,
   for (guint i = 0; i < layout->n_planes; i++)
     measure_plane (&format->planes[i], width, height,
         &layout->planes[i].row_bytes, &layout->planes[i].rows);
-  place_planes (layout, format, height, rules);
+  place_planes (layout, format, rules);
 }
 
 void
@@ -378,8 +379,8 @@ gst_surface_layout_add_meta (const GstSurfaceLayout *layout, GstBuffer *buffer)
     strides[i] = (gint) layout->planes[i].pitch;
   }
   return gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
-      layout->format, layout->width, layout->height, layout->n_planes, offsets,
-      strides);
+      layout->format, layout->width, layout->frame_height, layout->n_planes,
+      offsets, strides);
 }
 
 gboolean

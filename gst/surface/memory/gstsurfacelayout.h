@@ -22,7 +22,8 @@ typedef struct
 typedef struct
 {
   GstVideoFormat format; /* UNKNOWN if it is none of GStreamer's */
-  guint width, height; /* as in the caps, even if the planes hold one field */
+  guint width, height; /* with interlace-mode=alternate, of one field */
+  guint frame_height; /* as in the caps and the video meta */
   guint n_planes;
   GstSurfacePlaneLayout planes[GST_VIDEO_MAX_PLANES];
   gsize size;
