@@ -14,6 +14,11 @@ TEST_PACKAGES=("${BUILD_PACKAGES[@]}"
   pocl-opencl-icd oclgrind libegl-mesa0 libgl1-mesa-dri libgles2 libgles-dev libx11-dev
   ffmpeg libyuv-dev python3-gi gir1.2-gstreamer-1.0)
 
+# Those of tools/lint and tools/check-neon.
+# shellcheck disable=SC2034
+CHECK_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck mypy git
+  gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
+
 # Installs those of the named packages that are missing, and says which.
 install_packages() {
   local package missing=() as_root=()
