@@ -5,26 +5,38 @@
  * Linked into each test program, these stand in front of the real functions and
  * tell it. */
 
-#include <dlfcn.h>
+#include "real.h"
+
 #include <gst/gst.h>
 #include <sanitizer/tsan_interface.h>
-
-#define REAL(name)                                                          \
-  ({                                                                        \
-    static __typeof__ (name) *real;                                         \
-    if (!__atomic_load_n (&real, __ATOMIC_RELAXED))                         \
-      __atomic_store_n (&real, dlsym (RTLD_NEXT, #name), __ATOMIC_RELAXED); \
-    __atomic_load_n (&real, __ATOMIC_RELAXED);                              \
-  })
 
 #define HAND_OVER(address) __tsan_release ((void *) (address))
 #define TAKE_OVER(address) __tsan_acquire ((void *) (address))
 
+/* A GMutex is announced as a mutex, so that the order of locking is checked
+ * too. */
+
+static void
+announce_lock (GMutex *mutex, guint flags)
+{
+  __tsan_mutex_pre_lock (mutex, flags);
+  __tsan_mutex_post_lock (mutex, flags, 0);
+}
+
+static void
+announce_unlock (GMutex *mutex)
+{
+  __tsan_mutex_pre_unlock (mutex, 0);
+  __tsan_mutex_post_unlock (mutex, 0);
+}
+
 void
 g_mutex_lock (GMutex *mutex)
 {
+  /* Before the call, which a deadlock never returns from. */
+  __tsan_mutex_pre_lock (mutex, 0);
   REAL (g_mutex_lock) (mutex);
-  TAKE_OVER (mutex);
+  __tsan_mutex_post_lock (mutex, 0, 0);
 }
 
 gboolean
@@ -33,23 +45,23 @@ g_mutex_trylock (GMutex *mutex)
   gboolean locked = REAL (g_mutex_trylock) (mutex);
 
   if (locked)
-    TAKE_OVER (mutex);
+    announce_lock (mutex, __tsan_mutex_try_lock);
   return locked;
 }
 
 void
 g_mutex_unlock (GMutex *mutex)
 {
-  HAND_OVER (mutex);
+  announce_unlock (mutex);
   REAL (g_mutex_unlock) (mutex);
 }
 
 void
 g_cond_wait (GCond *cond, GMutex *mutex)
 {
-  HAND_OVER (mutex);
+  announce_unlock (mutex);
   REAL (g_cond_wait) (cond, mutex);
-  TAKE_OVER (mutex);
+  announce_lock (mutex, 0);
 }
 
 gboolean
@@ -57,9 +69,9 @@ g_cond_wait_until (GCond *cond, GMutex *mutex, gint64 end_time)
 {
   gboolean signalled;
 
-  HAND_OVER (mutex);
+  announce_unlock (mutex);
   signalled = REAL (g_cond_wait_until) (cond, mutex, end_time);
-  TAKE_OVER (mutex);
+  announce_lock (mutex, 0);
   return signalled;
 }
 
@@ -97,6 +109,15 @@ gpointer
 g_async_queue_try_pop (GAsyncQueue *queue)
 {
   gpointer data = REAL (g_async_queue_try_pop) (queue);
+
+  TAKE_OVER (queue);
+  return data;
+}
+
+gpointer
+g_async_queue_timeout_pop (GAsyncQueue *queue, guint64 timeout)
+{
+  gpointer data = REAL (g_async_queue_timeout_pop) (queue, timeout);
 
   TAKE_OVER (queue);
   return data;
