@@ -17,6 +17,7 @@ subdir('kernel')
 subdir('eglstream')
 subdir('gl')
 subdir('compat')
+subdir('neighbours')
 
 foreach program : check_programs
   foreach backend : test_backends

@@ -226,7 +226,8 @@ run_test (const TestEntry *test)
   tcase_set_timeout (tcase, TIMEOUT_SECONDS);
   if (is_forking ())
     tcase_add_checked_fixture (tcase, NULL, assert_nothing_leaked);
-  _tcase_add_test (tcase, test->func, test->name, 0, 0, 0, 1);
+  _tcase_add_test (
+      tcase, test->func, test->name, 0, 0, test->index, test->index + 1);
   runner = srunner_create (suite);
   fflush (stdout);
   srunner_run_all (runner, CK_SILENT);

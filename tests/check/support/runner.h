@@ -27,6 +27,7 @@ typedef struct
   /* Optional: returns why the test cannot run, or NULL. It runs in a child
    * process. The first word is the name for SURFACE_TEST_REQUIRE. */
   const gchar *(*probe) (void);
+  gint index; /* the function's __i__, for one that serves a table */
 } TestEntry;
 
 #define TEST(function)                    \
