@@ -63,7 +63,7 @@ const Neighbour befores[] = {
   { TEE },
   { "input-selector" },
   { LEAKY_QUEUE, LEAKS },
-  { COMPOSITOR " ! video/x-raw,format=AYUV,width=80,height=48,framerate=100/1 ! videoconvert ! TAKES", RETIMES, LOOPS },
+  { COMPOSITOR " ! video/x-raw,format=AYUV,width=80,height=48,framerate=100/1,interlace-mode=progressive ! videoconvert ! TAKES", RETIMES, LOOPS },
   { "videoconvert ! jpegenc ! jpegdec ! videoconvert ! TAKES", 0, REVERSES },
 };
 
