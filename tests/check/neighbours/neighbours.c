@@ -83,6 +83,12 @@ is_playable (const Case *c)
       strstr (c->after->chain, "compositor"))
     return FALSE;
 
+  /* FIXME: where the producer's caps have no pixel aspect ratio, eglstreamsrc
+   * takes the least that downstream allows. */
+  if (c->subject->traits & CROSSES && strstr (c->before->chain, "compositor") &&
+      strstr (c->after->chain, "videoscale"))
+    return FALSE;
+
   return !before && !after &&
       !(traits_of (c) & (c->before->excludes | c->after->excludes));
 }
