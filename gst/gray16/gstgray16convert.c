@@ -93,6 +93,9 @@ gst_gray16_convert_fixate (GstSurfaceFilter *filter, const GstStructure *input,
           default_colorimetry (settings, format)) != 0)
     gst_structure_set (candidate, "colorimetry", G_TYPE_STRING, fallback, NULL);
 
+  if (settings->mode == GST_GRAY16_MODE_PACK)
+    gst_surface_samples_pass_on (input, candidate);
+
   /* Subsampled chroma is the mean of its block, and so lies in the middle. */
   if (gst_video_format_get_info (format)->w_sub[1] > 0)
     gst_surface_structure_prefer (candidate, "chroma-site", "jpeg");
@@ -144,11 +147,11 @@ gst_gray16_convert_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
     const GstSurfaceFrame *out, GError **error)
 {
   GstGray16Convert *self = GST_GRAY16_CONVERT (filter);
+  const GstGray16Settings settings = gst_gray16_settings_resolve (filter);
 
-  return gst_gray16_mapper_convert (
-             self->mapper, filter->settings, in, out, error) &&
+  return gst_gray16_mapper_convert (self->mapper, &settings, in, out, error) &&
       gst_gray16_reporter_add (self->reporter, self->mapper,
-          filter->binding.device, filter->settings, in, error);
+          filter->binding.device, &settings, in, error);
 }
 
 static gboolean

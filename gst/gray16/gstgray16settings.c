@@ -2,12 +2,11 @@
 
 #include "gstgray16settings.h"
 
-#define NO_INVALID_VALUE 65536
 #define MAX_THREADS 256
 
-#define FIXED                                                       \
-  (G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS | \
-      GST_PARAM_MUTABLE_PLAYING)
+#define OVERRIDE \
+  (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
+#define FIXED (OVERRIDE | G_PARAM_CONSTRUCT)
 #define LIVE (FIXED | GST_PARAM_CONTROLLABLE)
 
 static GType
@@ -42,8 +41,10 @@ gst_gray16_settings_install (GstSurfaceFilterClass *klass)
         .affects_caps = TRUE },
     { AT (bit_depth),
         g_param_spec_uint ("bit-depth", "Bit depth",
-            "Significant low bits of a sample, for mode=shift", 8, 16, 16,
-            FIXED) },
+            "Significant low bits of a sample, for mode=shift (unless set, the "
+            "caps' sample-bits)",
+            8, 16, 16, OVERRIDE),
+        .overrides = "sample-bits" },
     { AT (window_min),
         g_param_spec_int ("window-min", "Window minimum",
             "The sample that is black in mode=window", G_MININT16, G_MAXUINT16,
@@ -90,8 +91,10 @@ gst_gray16_settings_install (GstSurfaceFilterClass *klass)
     { AT (invalid_value),
         g_param_spec_int ("invalid-value", "Invalid value",
             "A sample that is left out of the statistics and drawn black "
-            "(65536 = none)",
-            G_MININT16, NO_INVALID_VALUE, NO_INVALID_VALUE, FIXED) },
+            "(65536 = none; unless set, the caps' sample-invalid)",
+            G_MININT16, GST_SURFACE_NO_INVALID, GST_SURFACE_NO_INVALID,
+            OVERRIDE),
+        .overrides = "sample-invalid" },
     { AT (input_pitch),
         g_param_spec_uint ("input-pitch", "Input pitch",
             "Bytes from row to row in padded input that has no video meta (0 = "
@@ -106,8 +109,11 @@ gst_gray16_settings_install (GstSurfaceFilterClass *klass)
         g_param_spec_boolean ("invert", "Invert",
             "Draw high samples dark (black-hot)", FALSE, LIVE) },
     { AT (is_signed),
-        g_param_spec_boolean (
-            "signed", "Signed", "Samples are two's complement", FALSE, FIXED) },
+        g_param_spec_boolean ("signed", "Signed",
+            "Samples are two's complement (unless set, the caps' "
+            "sample-signed)",
+            FALSE, OVERRIDE),
+        .overrides = "sample-signed" },
     { AT (swap_bytes),
         g_param_spec_boolean ("swap-bytes", "Swap bytes",
             "The byte order is the opposite of what the caps say", FALSE,
@@ -124,6 +130,17 @@ gst_gray16_settings_install (GstSurfaceFilterClass *klass)
 
   gst_surface_filter_class_set_settings (
       klass, rows, G_N_ELEMENTS (rows), sizeof (GstGray16Settings));
+}
+
+GstGray16Settings
+gst_gray16_settings_resolve (const GstSurfaceFilter *filter)
+{
+  GstGray16Settings settings = *(const GstGray16Settings *) filter->settings;
+
+  settings.bit_depth = MAX (filter->samples.bits, 8);
+  settings.is_signed = filter->samples.is_signed;
+  settings.invalid_value = filter->samples.invalid;
+  return settings;
 }
 
 gboolean
@@ -203,7 +220,7 @@ gst_gray16_settings_get_input (
 
   if (self->mode != GST_GRAY16_MODE_PACK) {
     input.flip = self->is_signed ? 0x8000 : 0;
-    if (self->invalid_value != NO_INVALID_VALUE)
+    if (self->invalid_value != GST_SURFACE_NO_INVALID)
       input.invalid = (guint16) self->invalid_value ^ input.flip;
   }
   return input;

@@ -39,6 +39,9 @@ typedef struct
 
 void gst_gray16_settings_install (GstSurfaceFilterClass *klass);
 
+/* The filter's settings, with what its caps say in place of those not set. */
+GstGray16Settings gst_gray16_settings_resolve (const GstSurfaceFilter *filter);
+
 /* Whether the output has chroma of its own, or only neutral. */
 gboolean gst_gray16_settings_has_color (const GstGray16Settings *settings);
 

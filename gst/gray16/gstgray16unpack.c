@@ -21,6 +21,13 @@
 
 GST_SURFACE_FILTER_DEFINE (GstGray16Unpack, gst_gray16_unpack, gray16unpack);
 
+static void
+gst_gray16_unpack_fixate (GstSurfaceFilter *filter, const GstStructure *input,
+    GstStructure *candidate)
+{
+  gst_surface_samples_pass_on (input, candidate);
+}
+
 static gboolean
 gst_gray16_unpack_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
     const GstSurfaceFrame *out, GError **error)
@@ -43,5 +50,6 @@ gst_gray16_unpack_class_init (GstSurfaceFilterClass *klass)
       GST_SURFACE_AUTHOR);
   gst_surface_filter_class_set_formats (klass, "{ NV24, Y444 }", "GRAY16_LE");
   klass->changes.format = GST_SURFACE_CHANGE_FREELY;
+  klass->fixate = gst_gray16_unpack_fixate;
   klass->process = gst_gray16_unpack_process;
 }

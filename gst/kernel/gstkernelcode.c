@@ -7,10 +7,28 @@ extern const unsigned char gst_kernel_prelude_common[],
     gst_kernel_prelude_image[], gst_kernel_prelude_entry[],
     gst_kernel_prelude_wide[], gst_kernel_prelude_call[];
 
-void
-gst_kernel_formats_init (
-    GstKernelFormats *self, const GstVideoInfo *in, const GstVideoInfo *out)
+/* The fields mean nothing in the caps of other formats. */
+static GstSurfaceSamples
+find_samples (const GstVideoInfo *info, const GstSurfaceSamples *said)
 {
+  GstSurfaceSamples plain = GST_SURFACE_SAMPLES_INIT;
+
+  plain.bits = GST_VIDEO_INFO_COMP_DEPTH (info, 0);
+  return plain.bits == 16 ? *said : plain;
+}
+
+static gboolean
+samples_are_equal (const GstSurfaceSamples *a, const GstSurfaceSamples *b)
+{
+  return a->bits == b->bits && a->is_signed == b->is_signed &&
+      a->invalid == b->invalid && a->scale == b->scale &&
+      a->offset == b->offset;
+}
+
+void
+gst_kernel_formats_init (GstKernelFormats *self, const GstSurfaceFilter *filter)
+{
+  const GstVideoInfo *in = &filter->in, *out = &filter->out;
   gboolean limited = GST_VIDEO_INFO_IS_YUV (out) &&
       out->colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
 
@@ -19,6 +37,8 @@ gst_kernel_formats_init (
     .out = out->finfo,
     .same_size = in->width == out->width && in->height == out->height,
     .black = limited ? 16 : 0,
+    .in_samples = find_samples (in, &filter->samples),
+    .out_samples = find_samples (out, &filter->out_samples),
   };
 }
 
@@ -27,7 +47,9 @@ gst_kernel_formats_are_equal (
     const GstKernelFormats *a, const GstKernelFormats *b)
 {
   return a->in == b->in && a->out == b->out && a->same_size == b->same_size &&
-      a->black == b->black;
+      a->black == b->black &&
+      samples_are_equal (&a->in_samples, &b->in_samples) &&
+      samples_are_equal (&a->out_samples, &b->out_samples);
 }
 
 /* No plane's share may exceed the widest access, which has 16 bytes. */
@@ -60,6 +82,22 @@ define_format (GString *code, const gchar *side, const GstVideoFormatInfo *info)
   for (guint i = 0; i < G_N_ELEMENTS (facts); i++)
     g_string_append_printf (code, "#define SURFACE_%s_%s %u\n", side,
         facts[i].name, facts[i].value);
+}
+
+static void
+define_samples (
+    GString *code, const gchar *side, const GstSurfaceSamples *samples)
+{
+  gchar scale[G_ASCII_DTOSTR_BUF_SIZE], offset[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_string_append_printf (code,
+      "#define SURFACE_%s_BITS %d\n#define SURFACE_%s_SIGNED %d\n"
+      "#define SURFACE_%s_INVALID (%d)\n"
+      "#define SURFACE_%s_COUNT_SCALE (%sf)\n#define SURFACE_%s_COUNT_OFFSET "
+      "(%sf)\n",
+      side, samples->bits, side, samples->is_signed, side, samples->invalid,
+      side, g_ascii_formatd (scale, sizeof scale, "%.9e", samples->scale), side,
+      g_ascii_formatd (offset, sizeof offset, "%.9e", samples->offset));
 }
 
 /* Gives the functions in @names, and their C names that end in f, exactly one
@@ -127,6 +165,8 @@ gst_kernel_code_generate (const GstKernelSource *source,
     g_string_append (code, "#define SURFACE_PORTABLE\n");
   define_format (code, "IN", formats->in);
   define_format (code, "OUT", formats->out);
+  define_samples (code, "IN", &formats->in_samples);
+  define_samples (code, "OUT", &formats->out_samples);
   g_string_append (code, "#define SURFACE_PARAMS(SURFACE_EACH)");
   for (guint i = 0; i < params->count; i++)
     g_string_append_printf (

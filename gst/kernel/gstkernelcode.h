@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <gst/video/video.h>
+#include <gst/surface/element/gstsurfacefilter.h>
 
 #include "gstkernelparams.h"
 #include "gstkernelsource.h"
@@ -18,10 +18,11 @@ typedef struct
   const GstVideoFormatInfo *in, *out;
   gboolean same_size;
   guint black; /* the first component of black in the output */
+  GstSurfaceSamples in_samples, out_samples;
 } GstKernelFormats;
 
 void gst_kernel_formats_init (
-    GstKernelFormats *formats, const GstVideoInfo *in, const GstVideoInfo *out);
+    GstKernelFormats *formats, const GstSurfaceFilter *filter);
 gboolean gst_kernel_formats_are_equal (
     const GstKernelFormats *a, const GstKernelFormats *b);
 

@@ -340,7 +340,7 @@ gst_surface_kernel_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
 static gboolean
 gst_surface_kernel_configure (GstSurfaceFilter *filter, GError **error)
 {
-  gst_kernel_formats_init (filter->state, &filter->in, &filter->out);
+  gst_kernel_formats_init (filter->state, filter);
   return TRUE;
 }
 

@@ -21,6 +21,7 @@ surface_sources = files(
   'memory/gstsurfacememory.c',
   'memory/gstsurfacepool.c',
   'memory/gstsurfacerows.c',
+  'memory/gstsurfacesamples.c',
   'memory/gstsurfacework.c',
 )
 

@@ -4,6 +4,7 @@
  * element first defines, for IN and OUT alike,
  *
  *   SURFACE_IN_FORMAT, SURFACE_IN_MAX   as in docs/kernels.md
+ *   SURFACE_IN_BITS, and the others that say what samples mean, likewise
  *   SURFACE_IN_PLANES, SURFACE_IN_COMPONENTS
  *   SURFACE_IN_STEP                     bytes of a pixel in the first plane
  *   SURFACE_IN_SHIFT                    1 if chroma is subsampled, else 0
@@ -21,6 +22,8 @@
 #define SURFACE_I420 5
 #define SURFACE_Y444 6
 #define SURFACE_RGBA 7
+
+#define SURFACE_NO_INVALID 65536
 
 #ifdef __CUDACC__
 typedef unsigned char uchar;

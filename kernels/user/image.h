@@ -49,8 +49,11 @@ surface_inside (int position, int size)
   return min ((uint) max (position, 0), (uint) size - 1);
 }
 
+#define SURFACE_VALUE(side, code) \
+  (SURFACE_##side##_SIGNED ? (int) (short) (code) : (int) (code))
+
 /* A component that the input has, at a position inside it. */
-SURFACE_INLINE uint
+SURFACE_INLINE int
 surface_fetch (image in, int c, uint x, uint y)
 {
   int plane = min (c, SURFACE_IN_PLANES - 1);
@@ -66,7 +69,7 @@ surface_fetch (image in, int c, uint x, uint y)
   x >>= shift;
 
   if (SURFACE_IN_FORMAT == SURFACE_GRAY16_LE)
-    return ((SURFACE_GLOBAL const ushort *) row)[x];
+    return SURFACE_VALUE (IN, ((SURFACE_GLOBAL const ushort *) row)[x]);
   if (SURFACE_IN_FORMAT == SURFACE_RGBA)
     return ((SURFACE_GLOBAL const uint *) row)[x] >> 8 * c & 0xff;
   return SURFACE_IN_PLANES == 2 && plane == 1 ? row[2 * x + c - 1] : row[x];
@@ -81,16 +84,15 @@ surface_load (image from, int c, int x, int y)
     return c == 1 || c == 2 ? 128.0f : c == 3 ? 255.0f : 0.0f;
 
   if (from.surface_is_output)
-    return (int) surface_get (from.surface_pixel, c);
+    return SURFACE_VALUE (OUT, surface_get (from.surface_pixel, c));
 
     /* The current pixel came with one wide load for its whole run. The compiler
      * decides this test for any fixed distance from it. */
 #if SURFACE_SAME_SIZE
   if (x == from.surface_x && y == from.surface_y)
-    return (int) surface_get (from.surface_pixel, c);
+    return SURFACE_VALUE (IN, surface_get (from.surface_pixel, c));
 #endif
-  return (int) surface_fetch (from, c,
-      surface_inside (x, from.surface_size.width),
+  return surface_fetch (from, c, surface_inside (x, from.surface_size.width),
       surface_inside (y, from.surface_size.height));
 }
 
@@ -99,7 +101,7 @@ surface_sample (image from, int c, float x, float y)
 {
   uint last_x = from.surface_size.width - 1;
   uint last_y = from.surface_size.height - 1;
-  int left, top, right, bottom;
+  int left, top, right, bottom, a0, a1, b0, b1;
 
   if (from.surface_is_output || c < 0 || c >= SURFACE_IN_COMPONENTS)
     return surface_load (from, c, 0, 0);
@@ -110,20 +112,48 @@ surface_sample (image from, int c, float x, float y)
   top = (int) y;
   right = min (left + 1, last_x);
   bottom = min (top + 1, last_y);
-  return mix (mix ((int) surface_fetch (from, c, left, top),
-                  (int) surface_fetch (from, c, right, top), x - left),
-      mix ((int) surface_fetch (from, c, left, bottom),
-          (int) surface_fetch (from, c, right, bottom), x - left),
-      y - top);
+  a0 = surface_fetch (from, c, left, top);
+  a1 = surface_fetch (from, c, right, top);
+  b0 = surface_fetch (from, c, left, bottom);
+  b1 = surface_fetch (from, c, right, bottom);
+#if SURFACE_IN_INVALID != SURFACE_NO_INVALID
+  if (a0 == SURFACE_IN_INVALID || a1 == SURFACE_IN_INVALID ||
+      b0 == SURFACE_IN_INVALID || b1 == SURFACE_IN_INVALID)
+    return y - top < 0.5f ? (x - left < 0.5f ? a0 : a1) :
+                            (x - left < 0.5f ? b0 : b1);
+#endif
+  return mix (mix (a0, a1, x - left), mix (b0, b1, x - left), y - top);
+}
+
+/* The nearest code of the output. Only its invalid value, or NaN, makes that.
+ */
+SURFACE_INLINE uint
+surface_encode (float value)
+{
+#if SURFACE_OUT_SIGNED || SURFACE_OUT_INVALID != SURFACE_NO_INVALID
+  const int low = SURFACE_OUT_SIGNED ? -(1 << (SURFACE_OUT_BITS - 1)) : 0;
+  const int high = low + (1 << SURFACE_OUT_BITS) - 1;
+  int code = isnan (value) ? 0 : (int) rint (fmin (fmax (value, low), high));
+
+  if (SURFACE_OUT_INVALID != SURFACE_NO_INVALID &&
+      (isnan (value) || value == SURFACE_OUT_INVALID))
+    code = SURFACE_OUT_INVALID;
+  else if (code == SURFACE_OUT_INVALID)
+    code += code == low || (code < high && value > code) ? 1 : -1;
+  return code & SURFACE_OUT_MAX;
+#else
+  /* Adding 2^23 rounds to the nearest integer, and leaves it in the low bits.
+   */
+  return SURFACE_OUT_MAX &
+      SURFACE_FLOAT_BITS (
+          surface_limit (value, (1 << SURFACE_OUT_BITS) - 1) + 8388608.0f);
+#endif
 }
 
 SURFACE_INLINE void
 surface_store (image to, int c, float value)
 {
-  /* Adding 2^23 rounds to the nearest integer, and leaves it in the low bits.
-   */
-  uint code = SURFACE_OUT_MAX &
-      SURFACE_FLOAT_BITS (surface_limit (value, SURFACE_OUT_MAX) + 8388608.0f);
+  uint code = surface_encode (value);
   surface_codes *codes = to.surface_pixel;
 
   if (!to.surface_is_output)

@@ -67,14 +67,30 @@ read_properties (GstSurfaceFilter *self)
   return changed;
 }
 
+/* Shows @settings to the subclass, for an input with the caps @said. */
+static gboolean
+use_settings (GstSurfaceFilter *self, GstSurfaceSettings *settings,
+    const GstStructure *said, GError **error)
+{
+  g_autoptr (GstStructure) merged = NULL;
+
+  self->settings = settings->fields;
+  if (settings->overrides) {
+    merged = gst_structure_copy (settings->overrides);
+    gst_surface_samples_pass_on (said, merged);
+  }
+  return gst_surface_samples_from_structure (
+      &self->samples, merged ? merged : said, error);
+}
+
 static gboolean
 try_settings (
     GstSurfaceFilter *self, GstSurfaceSettings *settings, GError **error)
 {
   GstSurfaceFilterClass *klass = SUBCLASS (self);
 
-  self->settings = settings->fields;
-  return (!klass->check || klass->check (self, &self->in, &self->out, error)) &&
+  return use_settings (self, settings, self->said, error) &&
+      (!klass->check || klass->check (self, &self->in, &self->out, error)) &&
       (!klass->prepare || klass->prepare (self, error));
 }
 
@@ -152,15 +168,15 @@ get_ready (GstSurfaceFilter *self, GError **error)
 
   if (!self->configured) {
     reset (self);
-    self->settings = self->wanted->fields;
+    use_settings (self, self->wanted, self->said, NULL);
     self->state = g_malloc0 (MAX (klass->state_size, 1));
     self->configured = move_images (self, error) &&
         (!klass->configure || klass->configure (self, error));
   }
   self->prepared = self->configured &&
       (self->prepared || adopt_settings (self, error));
-  if (self->prepared)
-    self->settings = self->working->fields;
+  if (self->prepared && self->settings != self->working->fields)
+    use_settings (self, self->working, self->said, NULL);
   return self->prepared;
 }
 
@@ -195,7 +211,7 @@ choose_for (GstSurfaceFilter *self, GstSurfaceSettings *settings,
   g_autoptr (GstCaps) peer = NULL;
   guint64 best_score = 0;
 
-  self->settings = settings->fields;
+  use_settings (self, settings, gst_caps_get_structure (input, 0), NULL);
   if (klass->is_fragile && klass->is_fragile (self))
     peer = gst_pad_peer_query_caps (self->parent.srcpad, NULL);
 
@@ -240,6 +256,7 @@ gst_surface_filter_fixate_caps (GstBaseTransform *trans,
   if (!choose_for (self, self->wanted, caps, ranked, &othercaps) &&
       self->working)
     choose_for (self, self->working, caps, ranked, &othercaps);
+  self->settings = NULL; /* they were shown for caps that may never come */
   return gst_caps_fixate (othercaps);
 }
 
@@ -297,7 +314,11 @@ gst_surface_filter_set_caps (
 
   gst_surface_negotiation_warn (
       trans, SUBCLASS (self)->changes, incaps, outcaps);
-  if (!get_ready (self, &error))
+  gst_clear_structure (&self->said);
+  self->said = gst_structure_copy (gst_caps_get_structure (incaps, 0));
+  if (!gst_surface_samples_from_structure (
+          &self->out_samples, gst_caps_get_structure (outcaps, 0), &error) ||
+      !get_ready (self, &error))
     GST_SURFACE_POST_ERROR (self, error);
   return self->prepared;
 }
@@ -577,6 +598,7 @@ gst_surface_filter_finalize (GObject *object)
 
   replace_settings (&self->properties, NULL);
   replace_settings (&self->wanted, NULL);
+  gst_clear_structure (&self->said);
 
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }

@@ -13,6 +13,7 @@
 #include "gstsurfacesettings.h"
 #include <gst/surface/device/gstsurfaceerror.h>
 #include <gst/surface/memory/gstsurfacecaps.h>
+#include <gst/surface/memory/gstsurfacesamples.h>
 #include <gst/surface/memory/gstsurfacework.h>
 
 G_BEGIN_DECLS
@@ -34,6 +35,10 @@ typedef struct
   /* The subclass's struct of settings, for the length of a method. */
   gconstpointer settings;
 
+  /* What the input's samples mean: its caps, and over them the settings that
+   * override a field. Then what the output's caps say. */
+  GstSurfaceSamples samples, out_samples;
+
   /* state_size bytes, zeroed before each configure(). */
   gpointer state;
 
@@ -44,6 +49,7 @@ typedef struct
   GstSurfaceSettings *properties; /* under the object lock */
   GstSurfaceSettings *wanted; /* the properties, as this frame found them */
   GstSurfaceSettings *working; /* the last that were good */
+  GstStructure *said; /* the input's caps */
   gboolean configured, prepared, complained;
   gint refused; /* atomic: a failure to negotiate has been explained */
 } GstSurfaceFilter;

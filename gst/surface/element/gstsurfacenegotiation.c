@@ -3,11 +3,13 @@
 #include "gstsurfacenegotiation.h"
 #include <gst/surface/device/gstsurfaceerror.h>
 #include <gst/surface/memory/gstsurfacecaps.h>
+#include <gst/surface/memory/gstsurfacesamples.h>
 
 enum
 {
   FORMAT = 1 << 0,
-  SIZE = 1 << 1
+  SIZE = 1 << 1,
+  SAMPLES = 1 << 2
 };
 
 /* The most important first. */
@@ -31,7 +33,8 @@ static guint
 find_groups (GstSurfaceChanges changes, GstSurfaceChange change)
 {
   return (changes.format == change ? FORMAT : 0) |
-      (changes.size == change ? SIZE : 0);
+      (changes.size == change ? SIZE : 0) |
+      (changes.samples == change ? SAMPLES : 0);
 }
 
 /* All that @caps say of @field, as caps with no other. A structure without the
@@ -125,6 +128,9 @@ loosen (GstPad *pad, const GstCaps *caps, guint always, guint optional,
       continue;
     loose = gst_caps_copy (caps);
     for (guint i = 0; i < gst_caps_get_size (loose); i++) {
+      /* What downstream says of the samples is no demand on upstream. */
+      if (GST_PAD_IS_SINK (pad) || ((always | groups) & (FORMAT | SAMPLES)))
+        gst_surface_samples_remove (gst_caps_get_structure (loose, i));
       for (guint f = 0; f < G_N_ELEMENTS (fields); f++) {
         if (fields[f].group & (always | groups))
           gst_structure_remove_field (
@@ -204,6 +210,8 @@ gst_surface_negotiation_complete (
   guint unscored = find_groups (changes, GST_SURFACE_CHANGE_FREELY);
   guint score = 0;
 
+  if (in == out && !(unscored & (FORMAT | SAMPLES)))
+    gst_surface_samples_pass_on (said, candidate);
   if (in != out) {
     gst_structure_remove_field (ideal, "chroma-site");
     if (!yuv)

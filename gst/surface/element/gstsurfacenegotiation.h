@@ -21,6 +21,9 @@ typedef struct
 {
   GstSurfaceChange format; /* with colorimetry and chroma site */
   GstSurfaceChange size; /* with the pixel aspect ratio */
+  /* The sample-* fields, which otherwise go on while the format stays. FREELY
+   * leaves them to the filter's fixate(). */
+  GstSurfaceChange samples;
 } GstSurfaceChanges;
 
 /* For transform_caps(): those that change least come first. */

@@ -44,6 +44,18 @@ gst_surface_settings_new (const GstSurfaceSettingsTable *table,
       g_param_value_set_default (pspec, own);
     store (G_STRUCT_MEMBER_P (self->fields, table->rows[i].offset), own);
   }
+
+  if (base && base->overrides)
+    self->overrides = gst_structure_copy (base->overrides);
+  if (value && table->rows[row].overrides) {
+    if (!self->overrides)
+      self->overrides = gst_structure_new_empty ("overrides");
+    if (G_VALUE_HOLDS_STRING (value) && !g_value_get_string (value))
+      gst_structure_remove_field (self->overrides, table->rows[row].overrides);
+    else
+      gst_structure_set_value (
+          self->overrides, table->rows[row].overrides, value);
+  }
   return self;
 }
 
@@ -60,6 +72,7 @@ clear (gpointer data)
 
   for (guint i = 0; i < self->table->n_rows; i++)
     g_value_unset (&self->values[i]);
+  gst_clear_structure (&self->overrides);
 }
 
 void
@@ -75,8 +88,10 @@ gst_surface_settings_differ_for_caps (
   for (guint i = 0; i < a->table->n_rows; i++) {
     const GstSurfaceSetting *row = &a->table->rows[i];
 
+    /* An override changes by being set, even to its default. */
     if (row->affects_caps &&
-        g_param_values_cmp (row->pspec, &a->values[i], &b->values[i]) != 0)
+        (row->overrides ||
+            g_param_values_cmp (row->pspec, &a->values[i], &b->values[i]) != 0))
       return TRUE;
   }
   return FALSE;

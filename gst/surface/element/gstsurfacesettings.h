@@ -16,6 +16,7 @@ typedef struct
   gsize offset;
   GParamSpec *pspec;
   gboolean affects_caps; /* a new value may call for other output caps */
+  const gchar *overrides; /* a sample-* field of the caps, once it is set */
 } GstSurfaceSetting;
 
 typedef struct
@@ -30,6 +31,7 @@ typedef struct
 {
   const GstSurfaceSettingsTable *table;
   gpointer fields; /* the struct, which borrows from the values */
+  GstStructure *overrides; /* the fields that have been set; may be NULL */
   GValue values[];
 } GstSurfaceSettings;
 

@@ -4,6 +4,8 @@
 
 #include "ends.h"
 
+#include <gst/surface/memory/gstsurfacesamples.h>
+
 #define SMALL "video/x-raw,format=GRAY8,width=64,height=48"
 
 static void
@@ -51,6 +53,29 @@ GST_START_TEST (fakevideosink_takes_frames_without_complaint)
 
   gst_element_set_state (producer, GST_STATE_PLAYING);
   test_pipeline_run (consumer);
+}
+GST_END_TEST;
+
+GST_START_TEST (what_the_samples_mean_crosses_the_socket)
+{
+  g_autoptr (SocketPath) path = socket_path_new ();
+  g_autoptr (TestPipeline) producer = test_pipeline_new (
+      "videotestsrc num-buffers=1 ! "
+      "video/x-raw,format=GRAY16_LE,sample-bits=14,"
+      "sample-invalid=0,sample-scale=0.015625,sample-unit=\"°C\" ! "
+      "eglstreamsink socket-path=%s sync=false",
+      path);
+  g_autoptr (TestPipeline) consumer = consumer_new (path, "");
+  g_autoptr (GstSample) sample = NULL;
+  GstSurfaceSamples samples;
+
+  gst_element_set_state (producer, GST_STATE_PLAYING);
+  sample = consumer_pull (consumer);
+  fail_unless (gst_surface_samples_from_structure (&samples,
+      gst_caps_get_structure (gst_sample_get_caps (sample), 0), NULL));
+  fail_unless (
+      samples.bits == 14 && samples.invalid == 0 && samples.scale == 0.015625);
+  fail_unless_equals_string (samples.unit, "°C");
 }
 GST_END_TEST;
 
@@ -150,6 +175,7 @@ static const TestEntry tests[] = {
       "on:cpu,cuda"),
   TEST_NEEDS (fakevideosink_takes_frames_without_complaint,
       "element:videotestsrc element:fakevideosink"),
+  TEST (what_the_samples_mean_crosses_the_socket),
   TEST (the_sink_asks_for_the_frames_that_it_holds),
   TEST (consumers_never_get_the_last_buffer_of_a_camera),
   TEST_NEEDS (
