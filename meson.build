@@ -42,6 +42,7 @@ plugin_kwargs = {
 
 subdir('ext/cuda')
 subdir('ext/opencl')
+subdir('ext/nvmm')
 subdir('kernels')
 subdir('gst')
 subdir('ext/eglstream')

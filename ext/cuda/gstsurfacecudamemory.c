@@ -318,7 +318,7 @@ export_surface (
 }
 
 static GstBufferPool *
-get_pool (GstSurfaceDevice *device, GstBufferPool *offered)
+get_pool (GstSurfaceDevice *device, GstBufferPool *offered, GstElement *owner)
 {
   g_autoptr (GstObject) context = (GstObject *) context_for (device);
   GstMiniObject *stream;

@@ -218,7 +218,7 @@ move_to_gl (GstGLTextureBridge *self, GstBuffer *inbuf, GstBuffer **outbuf,
   /* The meta of a field states the height of the frame. */
   gst_buffer_get_video_meta (*outbuf)->height = filter->output.info.height;
   if (gst_surface_input_open (
-          &filter->input, GST_ELEMENT (self), inbuf, &in, error) &&
+          &filter->input, &filter->binding, inbuf, &in, error) &&
       gst_surface_gl_frame_open (&out, *outbuf, &filter->output.info, error) &&
       gst_surface_gl_transfer_to_gl (&self->transfer, filter->binding.device,
           &filter->input, &in, &out, error))

@@ -276,7 +276,7 @@ split (
   g_auto (GstSurfaceFrame) in = { NULL };
   g_autoptr (GstPlaneOrigin) origin = gst_plane_origin_new (self->number);
   gboolean ok = gst_surface_input_open (
-      &self->input, GST_ELEMENT (self), inbuf, &in, error);
+      &self->input, &self->binding, inbuf, &in, error);
 
   FOR_EACH_BRANCH (branches, kind) {
     GstPlaneSplitPad *pad = branches->pads[kind];

@@ -85,7 +85,7 @@ gst_plane_writer_negotiate (
     if (cuda)
       gst_surface_binding_follow (self->binding, cuda);
   }
-  if (self->binding->device->backend == GST_SURFACE_BACKEND_CUDA) {
+  if (!caps || self->binding->device->backend == GST_SURFACE_BACKEND_CUDA) {
     gst_clear_caps (&caps);
     caps = choose_caps (self, candidates, self->binding->device);
   }
@@ -134,8 +134,8 @@ write_frame (GstPlaneWriter *self, const GstPlaneMergePads *pads,
 
     if (!pad || !pad->current || !pad->caps)
       continue;
-    if (!gst_surface_input_open (&pad->input, GST_ELEMENT (self->merge),
-            pad->current, &frames[kind], error) ||
+    if (!gst_surface_input_open (
+            &pad->input, self->binding, pad->current, &frames[kind], error) ||
         (needs_kernel &&
             !gst_surface_input_stage (
                 &pad->input, &frames[kind], 1, device, error)))

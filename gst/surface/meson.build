@@ -33,7 +33,7 @@ version_script = custom_target(output: 'gstsurface.map', depfile: 'gstsurface.ma
 surface_deps = [gst_dep, gst_base_dep, gst_video_dep]
 
 surface_lib = shared_library('gstsurface-' + api_version,
-  surface_sources, cuda_backend_sources, opencl_backend_sources,
+  surface_sources, cuda_backend_sources, opencl_backend_sources, nvmm_sources,
   '../../ext/backends.c', '../../ext/kinds.c',
   link_whole: op_libraries,
   include_directories: root_inc,

@@ -13,6 +13,7 @@ subdir('planes')
 subdir('kernel')
 subdir('eglstream')
 subdir('gl')
+subdir('nvmm')
 
 foreach program : bench_programs
   benchmark(program.name(), program, env: test_env, depends: plugins,

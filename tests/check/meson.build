@@ -16,6 +16,7 @@ subdir('planes')
 subdir('kernel')
 subdir('eglstream')
 subdir('gl')
+subdir('nvmm')
 subdir('compat')
 subdir('neighbours')
 

@@ -235,7 +235,7 @@ gst_egl_stream_exporter_lend (GstEglStreamExporter *self, GstBuffer *buffer,
   g_auto (GstSurfaceFrame) frame = { NULL };
 
   if (!gst_surface_input_open (
-          &self->input, GST_ELEMENT (self->sink), buffer, &frame, error))
+          &self->input, self->binding, buffer, &frame, error))
     return NULL;
 
   for (guint i = 0; i < GST_EGL_STREAM_N_TRANSPORTS; i++) {

@@ -12,10 +12,11 @@
 
 G_BEGIN_DECLS
 
-/* Zero it, then set the first two. Only the streaming thread uses it. */
+/* Zero it, then set the first three. Only the streaming thread uses it. */
 typedef struct
 {
   GstBaseSink *sink;
+  GstSurfaceBinding *binding;
   GstEglStreamDispatcher *dispatcher;
 
   /*< private >*/

@@ -132,6 +132,7 @@ open_route (GstEglStreamSink *self, GError **error)
     return FALSE;
 
   self->exporter.sink = &self->parent;
+  self->exporter.binding = &self->endpoint.binding;
   GST_OBJECT_LOCK (self);
   self->exporter.dispatcher = self->dispatcher = gst_egl_stream_dispatcher_new (
       &(GstEglStreamDispatcherParams){

@@ -37,6 +37,11 @@ gst_surface_binding_install_properties (GObjectClass *klass, gboolean allocates)
       g_param_spec_enum ("active-backend", "Active backend",
           "What is running (auto = nothing yet)", GST_TYPE_SURFACE_BACKEND,
           GST_SURFACE_BACKEND_AUTO, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+  g_object_class_install_property (klass, GST_SURFACE_PROP_MEMORY_ROUTE,
+      g_param_spec_string ("memory-route", "Memory route",
+          "How the NVMM output, or else input, is reached: egl-image, "
+          "cuda-buffer, cuda-pointer or cpu-mapping (NULL = there is none)",
+          NULL, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
   if (allocates)
     g_object_class_install_property (klass, GST_SURFACE_PROP_PITCH_ALIGN,
         g_param_spec_uint ("pitch-align", "Pitch alignment",
@@ -75,9 +80,29 @@ gst_surface_binding_get_property (
         value, self->device ? self->device->backend : GST_SURFACE_BACKEND_AUTO);
   else if (id == GST_SURFACE_PROP_PITCH_ALIGN)
     g_value_set_uint (value, self->pitch_align);
+  else if (id == GST_SURFACE_PROP_MEMORY_ROUTE)
+    g_value_set_string (
+        value, self->output_route ? self->output_route : self->input_route);
   GST_OBJECT_UNLOCK (self->element);
 
   return id < GST_SURFACE_PROP_LAST;
+}
+
+void
+gst_surface_binding_set_route (
+    GstSurfaceBinding *self, GstPadDirection side, const gchar *route)
+{
+  const gchar **slot = side == GST_PAD_SRC ? &self->output_route :
+                                             &self->input_route;
+  gboolean changed;
+
+  GST_OBJECT_LOCK (self->element);
+  changed = *slot != route;
+  *slot = route;
+  GST_OBJECT_UNLOCK (self->element);
+
+  if (changed)
+    g_object_notify (G_OBJECT (self->element), "memory-route");
 }
 
 void

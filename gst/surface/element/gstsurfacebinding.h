@@ -20,6 +20,7 @@ enum
   GST_SURFACE_PROP_DEVICE_ID,
   GST_SURFACE_PROP_ACTIVE_BACKEND,
   GST_SURFACE_PROP_PITCH_ALIGN,
+  GST_SURFACE_PROP_MEMORY_ROUTE,
   GST_SURFACE_PROP_LAST
 };
 
@@ -40,7 +41,12 @@ typedef struct
   gint device_id;
   guint pitch_align;
   GstSurfaceDevice *device;
+  const gchar *input_route, *output_route;
 } GstSurfaceBinding;
+
+/* For the memory-route property. @route is a static string, or NULL. */
+void gst_surface_binding_set_route (
+    GstSurfaceBinding *binding, GstPadDirection side, const gchar *route);
 
 void gst_surface_binding_install_properties (
     GObjectClass *klass, gboolean allocates);

@@ -445,8 +445,7 @@ process (GstSurfaceFilter *self, GstBuffer *inbuf, GstBuffer **outbuf,
   GstFlowReturn ret;
 
   if (!get_ready (self, error) ||
-      !gst_surface_input_open (
-          &self->input, GST_ELEMENT (self), inbuf, &in, error))
+      !gst_surface_input_open (&self->input, &self->binding, inbuf, &in, error))
     return GST_FLOW_ERROR;
 
   gst_surface_frame_add_field_chroma (&in);

@@ -20,6 +20,7 @@ gst_surface_input_set_caps (GstSurfaceInput *self, GstCaps *caps)
   if (!self->info.finfo || !gst_video_info_is_equal (&info, &self->info))
     gst_surface_input_clear (self);
   self->info = info;
+  self->kind = gst_surface_kind_from_caps (caps, 0);
   return TRUE;
 }
 
@@ -49,20 +50,43 @@ gst_surface_input_propose (
       query);
 }
 
+static gboolean
+read_kind (GstSurfaceInput *self, GstSurfaceBinding *binding, GstBuffer *buffer,
+    GstSurfaceFrame *frame, GError **error)
+{
+  const gchar *route = NULL;
+  GstSurface *surface = NULL;
+
+  if (self->kind->load ())
+    surface = self->kind->read (
+        buffer, &self->info, binding->device, &route, error);
+  else
+    g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+        "The input is in %s, which needs %s", self->kind->feature,
+        self->kind->needs);
+
+  gst_surface_binding_set_route (binding, GST_PAD_SINK, route);
+  return gst_surface_frame_open_imported (frame, buffer, self->kind, surface);
+}
+
 gboolean
-gst_surface_input_open (GstSurfaceInput *self, GstElement *element,
+gst_surface_input_open (GstSurfaceInput *self, GstSurfaceBinding *binding,
     GstBuffer *buffer, GstSurfaceFrame *frame, GError **error)
 {
   const GstSurfaceLayout *layout = &frame->layout;
   gsize size = gst_buffer_get_size (buffer);
 
+  if (self->kind && self->kind->read)
+    return read_kind (self, binding, buffer, frame, error);
+
+  gst_surface_binding_set_route (binding, GST_PAD_SINK, NULL);
   if (!gst_surface_frame_open (
           frame, buffer, &self->info, self->pitch, GST_MAP_READ, error))
     return FALSE;
 
   if (!self->warned && size >= layout->size + layout->planes[0].pitch) {
     self->warned = TRUE;
-    GST_ELEMENT_WARNING (element, STREAM, FORMAT,
+    GST_ELEMENT_WARNING (binding->element, STREAM, FORMAT,
         ("The buffer has %zu bytes, but a %ux%u %s frame needs only %zu. If "
          "the picture is sheared its rows are padded: give their pitch with "
          "input-pitch or rawvideoparse",

@@ -20,6 +20,7 @@ typedef struct
   GstBufferPool *staging;
 
   /*< private >*/
+  const GstSurfaceKind *kind; /* of the caps */
   gboolean warned;
 } GstSurfaceInput;
 
@@ -31,10 +32,11 @@ void gst_surface_input_clear (GstSurfaceInput *input);
 gboolean gst_surface_input_propose (
     GstSurfaceInput *input, GstSurfaceBinding *binding, GstQuery *query);
 
-/* Opens @buffer for reading. Posts one warning from @element if buffers are
- * longer than their caps explain. */
-gboolean gst_surface_input_open (GstSurfaceInput *input, GstElement *element,
-    GstBuffer *buffer, GstSurfaceFrame *frame, GError **error);
+/* Opens @buffer for reading. Posts one warning if buffers are longer
+ * than their caps explain. */
+gboolean gst_surface_input_open (GstSurfaceInput *input,
+    GstSurfaceBinding *binding, GstBuffer *buffer, GstSurfaceFrame *frame,
+    GError **error);
 
 /* Makes the planes of @frame in the bit mask @planes usable by work on
  * @device, copying those that are not through pinned memory. */

@@ -56,7 +56,9 @@ choose_pool (GstSurfaceOutput *self, GstSurfaceBinding *binding,
     offered = NULL;
 
   if (self->kind)
-    return self->kind->load () ? self->kind->get_pool (device, offered) : NULL;
+    return self->kind->load () ?
+        self->kind->get_pool (device, offered, binding->element) :
+        NULL;
 
   /* The CPU can write into any device's pinned memory, which saves a copy. */
   if (offered && GST_IS_SURFACE_POOL (offered) &&
@@ -135,7 +137,7 @@ gst_surface_output_decide (GstSurfaceOutput *self, GstSurfaceBinding *binding,
   if (self->video_meta || self->kind)
     gst_buffer_pool_config_add_option (
         config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (self->kind)
+  if (self->kind && self->kind->configure_pool)
     self->kind->configure_pool (pool, config);
   self->padded = self->video_meta && !self->kind &&
       find_padding (offered, meta_params, &padding);
@@ -163,6 +165,9 @@ gst_surface_output_decide (GstSurfaceOutput *self, GstSurfaceBinding *binding,
   else
     gst_query_add_allocation_pool (query, pool, size, min, max);
   replace_pool (self, pool);
+  gst_surface_binding_set_route (binding, GST_PAD_SRC,
+      self->kind && self->kind->get_route ? self->kind->get_route (pool) :
+                                            NULL);
   return TRUE;
 }
 
@@ -201,7 +206,7 @@ gst_surface_output_accepts (
 {
   GstSurfaceLayout standard;
 
-  if (self->kind || self->padded)
+  if (self->kind || self->padded || layout->scattered)
     return FALSE;
   if (self->video_meta)
     return TRUE;

@@ -167,7 +167,8 @@ gst_surface_caps_rank (
 
       if (gst_surface_kind_suits (kind, device->backend) &&
           gst_structure_can_intersect (
-              gst_caps_get_structure (peer, j), format))
+              gst_caps_get_structure (peer, j), format) &&
+          (!kind || kind->load ()))
         ranked = merge_matching (ranked, ours, format, kind);
     }
     ranked = merge_matching (ranked, ours, format, NULL);

@@ -66,14 +66,13 @@ open_plane (
   return TRUE;
 }
 
-static gboolean
-open_import (GstSurfaceFrame *frame, const GstSurfaceImport *import,
-    const GstVideoInfo *info, GstMapFlags flags, GError **error)
+gboolean
+gst_surface_frame_open_imported (GstSurfaceFrame *frame, GstBuffer *buffer,
+    const GstSurfaceKind *kind, GstSurface *surface)
 {
-  frame->kind = import->kind;
-  frame->imported = frame->kind->open (
-      import, frame->buffer, info, flags, error);
-  if (!frame->imported)
+  *frame =
+      (GstSurfaceFrame){ .buffer = buffer, .kind = kind, .imported = surface };
+  if (!surface)
     return FALSE;
 
   frame->layout = *gst_surface_get_layout (frame->imported);
@@ -109,7 +108,8 @@ gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
   const GstSurfaceImport *import = gst_surface_kind_import (buffer);
 
   *frame = (GstSurfaceFrame){ .buffer = buffer };
-  if (import ? !open_import (frame, import, info, flags, error) :
+  if (import ? !gst_surface_frame_open_imported (frame, buffer, import->kind,
+                   import->kind->open (import, buffer, info, flags, error)) :
                !open_planes (frame, info, pitch, flags, error))
     return FALSE;
 

@@ -45,6 +45,11 @@ typedef struct
 gboolean gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
     const GstVideoInfo *info, guint pitch, GstMapFlags flags, GError **error);
 
+/* The same for a @surface that @kind has made of @buffer. Takes the surface,
+ * and fails if it is NULL. */
+gboolean gst_surface_frame_open_imported (GstSurfaceFrame *frame,
+    GstBuffer *buffer, const GstSurfaceKind *kind, GstSurface *surface);
+
 /* Planes have the rows of their components. This adds the one that the layout
  * may have beyond them: see gst_surface_layout_add_field_chroma(). */
 void gst_surface_frame_add_field_chroma (GstSurfaceFrame *frame);

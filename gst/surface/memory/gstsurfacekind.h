@@ -46,6 +46,12 @@ struct _GstSurfaceKind
       const GstVideoInfo *info, GstMapFlags flags, GError **error);
   gboolean (*publish) (GstSurface *surface, GstBuffer *buffer, GError **error);
 
+  /* Optional, where only the caps tell its buffers from plain ones: a surface
+   * for reading any of them, on @reader if that can be. Names the route taken.
+   */
+  GstSurface *(*read) (GstBuffer *buffer, const GstVideoInfo *info,
+      GstSurfaceDevice *reader, const gchar **route, GError **error);
+
   /* Optional: such memory around all of @surface, which is that of @buffer, or
    * NULL if that cannot be. It can for planes of one pitch, a multiple of
    * export_align. */
@@ -54,9 +60,12 @@ struct _GstSurfaceKind
   guint export_align;
 
   /* @offered if it allocates on @device, else a new pool that does, or NULL. */
-  GstBufferPool *(*get_pool) (GstSurfaceDevice *device, GstBufferPool *offered);
-  /* Adds what such a pool needs to its configuration. */
+  GstBufferPool *(*get_pool) (
+      GstSurfaceDevice *device, GstBufferPool *offered, GstElement *owner);
+  /* Optional: adds what such a pool needs to its configuration. */
   void (*configure_pool) (GstBufferPool *pool, GstStructure *config);
+  /* Optional: names the way by which kernels reach an active pool's memory. */
+  const gchar *(*get_route) (GstBufferPool *pool);
 };
 
 /* Those of this build, then NULL. The table is linked in beside the backends.

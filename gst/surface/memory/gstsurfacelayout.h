@@ -28,6 +28,7 @@ typedef struct
   GstSurfacePlaneLayout planes[GST_VIDEO_MAX_PLANES];
   gsize size;
   guint field_chroma; /* 1 if chroma has a row more than its component */
+  gboolean scattered; /* what lies between the planes must not be touched */
 } GstSurfaceLayout;
 
 typedef struct
