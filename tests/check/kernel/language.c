@@ -283,17 +283,18 @@ GST_END_TEST;
 
 /* From NV12 to I420: mirrors each group's luma through shared memory, and swaps
  * U and V. */
-#define NATIVE_BODY                                                            \
-  "  int lane = x % 32, line = y % 8;\n"                                       \
-  "  bool inside = x < args.in[0].width && y < args.in[0].height;\n"           \
-  "  tile[line][lane] = inside ? in0[y * in0_pitch + x] : args.params.fill;\n" \
-  "  SYNC;\n"                                                                  \
-  "  if (x < args.out[0].width && y < args.out[0].height)\n"                   \
-  "    out0[y * out0_pitch + x] = tile[line][31 - lane];\n"                    \
-  "  if (x < args.in[1].width && y < args.in[1].height)\n"                     \
-  "    out1[y * out1_pitch + x] = in1[y * in1_pitch + 2 * x + 1];\n"           \
-  "  if (x < args.out[2].width && y < args.out[2].height)\n"                   \
-  "    out2[y * out2_pitch + x] = in1[y * in1_pitch + 2 * x];\n"               \
+#define NATIVE_BODY                                                  \
+  "  int lane = x % 32, line = y % 8;\n"                             \
+  "  bool inside = x < args.in[0].width && y < args.in[0].height;\n" \
+  "  uchar fill = args.params.fill - args.params.other;\n"           \
+  "  tile[line][lane] = inside ? in0[y * in0_pitch + x] : fill;\n"   \
+  "  SYNC;\n"                                                        \
+  "  if (x < args.out[0].width && y < args.out[0].height)\n"         \
+  "    out0[y * out0_pitch + x] = tile[line][31 - lane];\n"          \
+  "  if (x < args.in[1].width && y < args.in[1].height)\n"           \
+  "    out1[y * out1_pitch + x] = in1[y * in1_pitch + 2 * x + 1];\n" \
+  "  if (x < args.out[2].width && y < args.out[2].height)\n"         \
+  "    out2[y * out2_pitch + x] = in1[y * in1_pitch + 2 * x];\n"     \
   "}\n"
 
 static const gchar native_cuda[] =
@@ -334,7 +335,7 @@ native (const TestPicture *in, const GstVideoInfo *out, guint c, gint x, gint y)
 GST_START_TEST (a_native_kernel_gets_every_plane_and_whole_groups)
 {
   g_autofree gchar *rest = g_strdup_printf (
-      "language=%s params=p,other=1,fill=42", test_backend);
+      "language=%s params=p,other=1,fill=43", test_backend);
 
   check_source (test_backend_is ("cuda") ? native_cuda : native_opencl, rest,
       FORMAT (NV12), FORMAT (I420), native);
