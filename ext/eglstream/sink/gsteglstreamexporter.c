@@ -84,6 +84,7 @@ gst_egl_stream_exporter_propose (GstEglStreamExporter *self,
       (PARAMS (self)->route->eglstream ? 1 : MAX (PARAMS (self)->window, 1)) +
       1 + gst_base_sink_is_last_sample_enabled (self->sink);
 
+  params.unpadded = TRUE;
   /* Upstream is about to drop its pool, which a stream would keep allocated. */
   self->generation++;
   return gst_surface_pool_propose (&params, n_held, query);
@@ -102,11 +103,12 @@ static gboolean
 has_fitting_layout (GstEglStreamExporter *self, const GstSurfaceLayout *layout,
     GstEglStreamTransport transport)
 {
+  gsize pitch = layout->planes[0].pitch;
   GstSurfaceLayout standard;
 
   if (gst_egl_stream_transport_get_ops (transport)->one_pitch)
-    return layout->planes[0].pitch ==
-        layout->planes[layout->n_planes - 1].pitch;
+    return pitch == layout->planes[layout->n_planes - 1].pitch &&
+        pitch % PARAMS (self)->route->device->pitch_align == 0;
 
   gst_surface_layout_init (&standard, &self->input.info);
   return !needs_default_layout (self, transport) ||

@@ -169,6 +169,12 @@ producer_use_pool (Producer *self, guint min, guint max)
   config = gst_buffer_pool_get_config (self->pool);
   gst_buffer_pool_config_set_params (config, caps, size, min, max);
   gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (!self->has_fixed_stride) {
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
+    gst_buffer_pool_config_set_video_alignment (
+        config, &(GstVideoAlignment){ 0 });
+  }
   fail_unless (gst_buffer_pool_set_config (self->pool, config));
   fail_unless (gst_buffer_pool_set_active (self->pool, TRUE));
 }

@@ -51,6 +51,7 @@ typedef struct
   GstHarness *h;
   GstVideoInfo info;
   GstBufferPool *pool; /* the sink's, after producer_use_pool() */
+  gboolean has_fixed_stride; /* it does not let that pool pad rows */
   GAsyncQueue *returned; /* after producer_collect_returns() */
 } Producer;
 

@@ -102,6 +102,35 @@ GST_START_TEST (the_sink_asks_for_the_frames_that_it_holds)
 }
 GST_END_TEST;
 
+/* Like v4l2src, this asks the pool for a video meta, but not for alignment. */
+GST_START_TEST (a_camera_with_a_fixed_stride_can_use_the_sinks_pool)
+{
+  static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_GRAY16_LE,
+    GST_VIDEO_FORMAT_NV12, GST_VIDEO_FORMAT_NV24 };
+  g_autoptr (SocketPath) path = socket_path_new ();
+  g_autoptr (Producer) producer = producer_new (path, "");
+  g_autoptr (TestPipeline) consumer = consumer_new (path, "");
+
+  producer->has_fixed_stride = TRUE;
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (formats); i++) {
+    GstBuffer *buffer;
+
+    producer_set_format (producer, formats[i / 2], i % 2 ? 128 : 80, 61);
+    producer_use_pool (producer, 0, 0);
+    buffer = producer_make (producer, i);
+    for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (&producer->info); p++) {
+      const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+      fail_unless_equals_int (meta->stride[p], producer->info.stride[p]);
+      fail_unless_equals_int (meta->offset[p], producer->info.offset[p]);
+    }
+    fail_unless_equals_int (
+        gst_harness_push (producer->h, buffer), GST_FLOW_OK);
+    consumer_expect (consumer, i);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (consumers_never_get_the_last_buffer_of_a_camera)
 {
   GstBufferPoolAcquireParams at_once = {
@@ -177,6 +206,7 @@ static const TestEntry tests[] = {
       "element:videotestsrc element:fakevideosink"),
   TEST (what_the_samples_mean_crosses_the_socket),
   TEST (the_sink_asks_for_the_frames_that_it_holds),
+  TEST (a_camera_with_a_fixed_stride_can_use_the_sinks_pool),
   TEST (consumers_never_get_the_last_buffer_of_a_camera),
   TEST_NEEDS (
       gaps_before_the_first_frame_preroll_the_sink, "element:videotestsrc"),
