@@ -129,7 +129,7 @@ gst_gl_texture_bridge_fixate_caps (GstBaseTransform *trans,
 
   /* The base class chooses between system and CUDA memory. */
   return gst_surface_gl_caps_has_gl_memory (othercaps) ?
-      gst_caps_fixate (othercaps) :
+      gst_surface_caps_fixate (othercaps) :
       PARENT_TRANSFORM->fixate_caps (trans, direction, caps, othercaps);
 }
 

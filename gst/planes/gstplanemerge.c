@@ -46,6 +46,33 @@ G_DEFINE_TYPE (GstPlaneMerge, gst_plane_merge, GST_TYPE_AGGREGATOR);
 GST_ELEMENT_REGISTER_DEFINE (
     planemerge, "planemerge", GST_RANK_NONE, GST_TYPE_PLANE_MERGE);
 
+/* The base class sends its segment only before a buffer. */
+static void
+ensure_segment (GstPad *srcpad, GstPad *luma)
+{
+  g_autoptr (GstEvent) sent = gst_pad_get_sticky_event (
+      srcpad, GST_EVENT_SEGMENT, 0);
+  g_autoptr (GstEvent) received = gst_pad_get_sticky_event (
+      luma, GST_EVENT_SEGMENT, 0);
+  GstSegment segment, last;
+  GstEvent *event;
+
+  GST_OBJECT_LOCK (GST_OBJECT_PARENT (srcpad));
+  segment = GST_AGGREGATOR_PAD (srcpad)->segment;
+  GST_OBJECT_UNLOCK (GST_OBJECT_PARENT (srcpad));
+
+  if (sent) {
+    gst_event_copy_segment (sent, &last);
+    last.position = segment.position;
+    if (gst_segment_is_equal (&last, &segment))
+      return;
+  }
+  event = gst_event_new_segment (&segment);
+  if (received)
+    gst_event_set_seqnum (event, gst_event_get_seqnum (received));
+  gst_pad_push_event (srcpad, event);
+}
+
 /* Sinks preroll on a gap, once they have had what goes before a frame. */
 static GstFlowReturn
 push_gap (GstPlaneMerge *self, const GstPlaneMergePads *pads, GstBuffer *gap)
@@ -56,8 +83,9 @@ push_gap (GstPlaneMerge *self, const GstPlaneMergePads *pads, GstBuffer *gap)
     gst_plane_writer_negotiate (&self->writer, pads, NULL);
     g_atomic_int_set (&self->writer.renegotiate, TRUE);
   }
-  /* This sends the pending segment. */
+  /* This starts the stream, even if there are no caps yet. */
   gst_aggregator_set_src_caps (&self->parent, NULL);
+  ensure_segment (srcpad, GST_PAD (pads->of[GST_PLANE_Y]));
   gst_pad_push_event (srcpad,
       gst_event_new_gap (GST_BUFFER_PTS (gap), GST_BUFFER_DURATION (gap)));
   return GST_FLOW_OK;
@@ -369,7 +397,7 @@ gst_plane_merge_change_state (GstElement *element, GstStateChange transition)
       gst_plane_merge_pad_reset (pad);
     }
     gst_surface_output_clear (&self->writer.output);
-    self->writer.needs_cuda = FALSE;
+    self->writer.needed = NULL;
     g_atomic_int_set (&self->has_no_deadline, FALSE);
   }
   return ret;

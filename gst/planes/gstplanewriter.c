@@ -24,7 +24,7 @@ choose_caps (
     if (!gst_planes_caps_are_fields (one))
       gst_caps_take (&ranked, gst_surface_caps_rank (srcpad, ranked, device));
     if (!gst_caps_is_empty (ranked))
-      return gst_caps_fixate (g_steal_pointer (&ranked));
+      return gst_surface_caps_fixate (g_steal_pointer (&ranked));
   }
   return NULL;
 }
@@ -70,25 +70,22 @@ gst_plane_writer_negotiate (
     GstPlaneWriter *self, const GstPlaneMergePads *pads, GError **error)
 {
   g_autoptr (GstCaps) candidates = find_candidates (pads, error);
+  g_autoptr (GstCaps) plain = NULL;
   g_autoptr (GstCaps) caps = NULL;
 
   if (!candidates)
     return FALSE;
 
-  caps = choose_caps (self, candidates, NULL);
-  self->needs_cuda = caps == NULL;
-  if (self->needs_cuda &&
-      self->binding->device->backend != GST_SURFACE_BACKEND_CUDA) {
-    g_autoptr (GstSurfaceDevice) cuda = gst_surface_binding_find_for_kinds (
+  plain = choose_caps (self, candidates, NULL);
+  caps = choose_caps (self, candidates, self->binding->device);
+  if (!caps) {
+    g_autoptr (GstSurfaceDevice) able = gst_surface_binding_find_for_kinds (
         self->binding);
 
-    if (cuda)
-      gst_surface_binding_follow (self->binding, cuda);
+    if (able && gst_surface_binding_follow (self->binding, able))
+      caps = choose_caps (self, candidates, able);
   }
-  if (!caps || self->binding->device->backend == GST_SURFACE_BACKEND_CUDA) {
-    gst_clear_caps (&caps);
-    caps = choose_caps (self, candidates, self->binding->device);
-  }
+  self->needed = caps && !plain ? gst_surface_kind_from_caps (caps, 0) : NULL;
 
   if (!caps) {
     g_autofree gchar *text = gst_caps_to_string (candidates);
@@ -167,8 +164,8 @@ ensure_negotiated (
   GstBuffer *luma = pads->of[GST_PLANE_Y]->current;
   g_autoptr (GstSurfaceDevice) device =
       luma ? gst_surface_buffer_find_device (luma) : NULL;
-  gboolean may_follow = !self->needs_cuda ||
-      (device && device->backend == GST_SURFACE_BACKEND_CUDA);
+  gboolean may_follow = gst_surface_kind_suits (
+      self->needed, device ? device->backend : GST_SURFACE_BACKEND_CPU);
   gboolean changed = may_follow &&
       gst_surface_binding_follow (self->binding, device);
 

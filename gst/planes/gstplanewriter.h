@@ -17,7 +17,7 @@ typedef struct
 
   GstSurfaceOutput output;
   gint renegotiate; /* atomic */
-  gboolean needs_cuda; /* downstream takes nothing but CUDA memory */
+  const GstSurfaceKind *needed; /* if downstream takes no plain memory */
 } GstPlaneWriter;
 
 gboolean gst_plane_writer_negotiate (

@@ -190,10 +190,7 @@ gst_egl_stream_src_negotiate (GstBaseSrc *src)
   }
 
   /* An application's frames have no rate, unless downstream states one. */
-  caps = gst_caps_truncate (caps);
-  gst_structure_fixate_field_nearest_fraction (
-      gst_caps_get_structure (caps, 0), "framerate", 0, 1);
-  caps = gst_caps_fixate (caps);
+  caps = gst_surface_caps_fixate (caps);
   return gst_base_src_set_caps (src, caps);
 }
 

@@ -248,7 +248,7 @@ gst_surface_filter_fixate_caps (GstBaseTransform *trans,
   g_autoptr (GstCaps) ranked = NULL;
 
   if (direction == GST_PAD_SRC)
-    return gst_caps_fixate (othercaps);
+    return gst_surface_caps_fixate (othercaps);
 
   /* If this is empty, allocation says why the device cannot give the memory. */
   ranked = gst_surface_caps_rank (
@@ -257,7 +257,7 @@ gst_surface_filter_fixate_caps (GstBaseTransform *trans,
       self->working)
     choose_for (self, self->working, caps, ranked, &othercaps);
   self->settings = NULL; /* they were shown for caps that may never come */
-  return gst_caps_fixate (othercaps);
+  return gst_surface_caps_fixate (othercaps);
 }
 
 /* Whether negotiating again would give other caps. */

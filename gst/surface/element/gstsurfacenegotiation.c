@@ -234,13 +234,8 @@ gst_surface_negotiation_complete (
 
     if (kept && value && stated)
       gst_structure_set_value (candidate, name, value);
-    else if (choices && value && G_VALUE_HOLDS_INT (value))
-      gst_structure_fixate_field_nearest_int (
-          candidate, name, g_value_get_int (value));
-    else if (choices && value && GST_VALUE_HOLDS_FRACTION (value))
-      gst_structure_fixate_field_nearest_fraction (candidate, name,
-          gst_value_get_fraction_numerator (value),
-          gst_value_get_fraction_denominator (value));
+    else if (choices && value)
+      gst_surface_structure_fixate_near (candidate, name, value);
     score = score << 1 | (kept || (fields[f].group & unscored));
   }
   gst_structure_fixate (candidate);

@@ -73,6 +73,36 @@ gst_surface_caps_for_pad (GstPad *pad, const GstCaps *caps)
   return gst_caps_intersect_full (all, template, GST_CAPS_INTERSECT_FIRST);
 }
 
+GstCaps *
+gst_surface_caps_fixate (GstCaps *caps)
+{
+  g_autoptr (GstCaps) first = gst_caps_fixate (gst_caps_copy (caps));
+  g_autoptr (GstCaps) usual = NULL;
+  const GstStructure *defaults;
+  GstVideoInfo info;
+  GstStructure *s;
+
+  if (gst_caps_is_empty (first) || !gst_video_info_from_caps (&info, first))
+    return gst_caps_fixate (caps);
+
+  gst_video_info_set_format (
+      &info, GST_VIDEO_INFO_FORMAT (&info), info.width, info.height);
+  GST_VIDEO_INFO_MULTIVIEW_MODE (&info) = GST_VIDEO_MULTIVIEW_MODE_MONO;
+  usual = gst_video_info_to_caps (&info);
+  defaults = gst_caps_get_structure (usual, 0);
+  caps = gst_caps_make_writable (caps);
+  s = gst_caps_get_structure (caps, 0);
+
+  for (gint i = 0; i < gst_structure_n_fields (defaults); i++) {
+    const gchar *name = gst_structure_nth_field_name (defaults, i);
+    const GValue *value = gst_structure_get_value (defaults, name);
+
+    if (gst_structure_has_field (s, name))
+      gst_surface_structure_fixate_near (s, name, value);
+  }
+  return gst_caps_fixate (caps);
+}
+
 guint
 gst_surface_caps_find (const GstCaps *list, const GstCaps *caps)
 {
@@ -177,6 +207,22 @@ gst_surface_caps_rank (
   named = gst_caps_ref (ranked);
   gst_surface_pad_walk (pad, keep_named_formats, &named);
   return gst_caps_merge (named, ranked);
+}
+
+void
+gst_surface_structure_fixate_near (
+    GstStructure *structure, const gchar *field, const GValue *value)
+{
+  if (G_VALUE_HOLDS_INT (value))
+    gst_structure_fixate_field_nearest_int (
+        structure, field, g_value_get_int (value));
+  else if (GST_VALUE_HOLDS_FRACTION (value))
+    gst_structure_fixate_field_nearest_fraction (structure, field,
+        gst_value_get_fraction_numerator (value),
+        gst_value_get_fraction_denominator (value));
+  else if (G_VALUE_HOLDS_STRING (value))
+    gst_structure_fixate_field_string (
+        structure, field, g_value_get_string (value));
 }
 
 void

@@ -25,6 +25,10 @@ GstCaps *gst_surface_caps_for_pad (GstPad *pad, const GstCaps *caps);
 GstCaps *gst_surface_caps_rank (
     GstPad *pad, const GstCaps *allowed, GstSurfaceDevice *device);
 
+/* gst_caps_fixate(), except that an open field gets what caps without it mean,
+ * such as square pixels, and not the first that the peer allows. */
+GstCaps *gst_surface_caps_fixate (GstCaps *caps);
+
 /* The index of the first structure in @list that takes the one in @caps and
  * names the same memory, or G_MAXUINT. */
 guint gst_surface_caps_find (const GstCaps *list, const GstCaps *caps);
@@ -34,6 +38,10 @@ guint gst_surface_caps_find (const GstCaps *list, const GstCaps *caps);
 typedef gboolean (*GstSurfaceLinkFunc) (
     GstPad *pad, GstPad *peer, gpointer data);
 void gst_surface_pad_walk (GstPad *pad, GstSurfaceLinkFunc func, gpointer data);
+
+/* Fixes @field, which @structure has, as near to @value as it allows. */
+void gst_surface_structure_fixate_near (
+    GstStructure *structure, const gchar *field, const GValue *value);
 
 /* Fixes the string @field, to @value if the structure allows that. Does nothing
  * if @value is NULL. */

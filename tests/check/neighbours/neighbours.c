@@ -77,18 +77,6 @@ is_playable (const Case *c)
   g_autofree gchar *before = find_missing (c->before);
   g_autofree gchar *after = find_missing (c->after);
 
-  /* FIXME: planemerge sends a first gap before its segment, which compositor
-   * rightly refuses. */
-  if (strstr (c->subject->chain, "planemerge") && c->scenario->traits & GAPS &&
-      strstr (c->after->chain, "compositor"))
-    return FALSE;
-
-  /* FIXME: where the producer's caps have no pixel aspect ratio, eglstreamsrc
-   * takes the least that downstream allows. */
-  if (c->subject->traits & CROSSES && strstr (c->before->chain, "compositor") &&
-      strstr (c->after->chain, "videoscale"))
-    return FALSE;
-
   return !before && !after &&
       !(traits_of (c) & (c->before->excludes | c->after->excludes));
 }

@@ -110,6 +110,26 @@ GST_START_TEST (a_peer_that_names_another_range_gets_a_warning)
 }
 GST_END_TEST;
 
+GST_START_TEST (what_luma_leaves_unsaid_gets_its_usual_value)
+{
+  g_autoptr (GstHarness) h = test_harness_new (MERGE_LUMA);
+  g_autoptr (GstBuffer) out = NULL;
+  g_autoptr (GstCaps) caps = NULL;
+  GstVideoInfo info;
+
+  gst_harness_set_sink_caps_str (h,
+      "video/x-raw,pixel-aspect-ratio=[1/100,100/1],"
+      "interlace-mode={interleaved,progressive}");
+  gst_harness_set_src_caps_str (
+      h, "video/x-raw,format=GRAY8,width=16,height=16,framerate=30/1");
+  out = gst_harness_push_and_pull (h, gst_harness_create_buffer (h, 16 * 16));
+  caps = gst_pad_get_current_caps (h->sinkpad);
+  fail_unless (gst_video_info_from_caps (&info, caps));
+  fail_unless_equals_int (info.par_d, info.par_n);
+  fail_if (GST_VIDEO_INFO_IS_INTERLACED (&info));
+}
+GST_END_TEST;
+
 /* Tightly packed, a field is a picture of half the height. */
 GST_START_TEST (alternate_fields_come_back_with_their_flags)
 {
@@ -187,6 +207,7 @@ static const TestEntry tests[] = {
   TEST (a_branch_that_refuses_its_plane_is_named),
   TEST_NEEDS (the_range_of_grey_is_kept, "element:videoconvert"),
   TEST (a_peer_that_names_another_range_gets_a_warning),
+  TEST (what_luma_leaves_unsaid_gets_its_usual_value),
   TEST (alternate_fields_come_back_with_their_flags),
   TEST (the_gap_flag_is_cleared),
   TEST (a_shut_branch_does_not_stop_a_change_of_size),
