@@ -7,6 +7,7 @@
 
 #include <gst/surface/gstsurfacecuda.h>
 #include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfacerelease.h>
 #include <gst/surface/element/gstsurfaceinput.h>
 #include <gst/surface/memory/gstsurfacememory.h>
 
@@ -60,14 +61,6 @@ read_planes (const GstSurfaceLayout *layout, const GstSurfaceCudaPlane *planes,
   return TRUE;
 }
 
-static gboolean
-wait_for_event (GstSurfaceDevice *device, CUevent event, GError **error)
-{
-  return !event ||
-      GST_SURFACE_DEVICE_GET_CLASS (device)->enqueue_wait (
-          device, GST_SURFACE_QUEUE_COMPUTE, event, error);
-}
-
 GstBuffer *
 gst_surface_cuda_buffer_wrap (const GstVideoInfo *info,
     const GstSurfaceCudaPlane *planes, struct CUevent_st *ready,
@@ -91,7 +84,7 @@ gst_surface_cuda_buffer_wrap (const GstVideoInfo *info,
     if (read_planes (&layout, planes, addresses, error))
       device = get_current_device (error);
   }
-  if (!device || !wait_for_event (device, ready, error)) {
+  if (!device) {
     if (release)
       release (user_data);
     return NULL;
@@ -105,7 +98,7 @@ gst_surface_cuda_buffer_wrap (const GstVideoInfo *info,
           .release = release,
           .release_data = user_data,
       },
-      error);
+      NULL, ready, error);
   if (!surface)
     return NULL;
 
@@ -240,27 +233,22 @@ gst_surface_cuda_buffer_unmap (GstSurfaceCudaMap *map)
 {
   g_autoptr (Mapping) self = NULL;
   g_autoptr (GError) error = NULL;
+  GstSurfaceFence fence;
 
   g_return_if_fail (map && map->priv);
 
   self = g_steal_pointer (&map->priv);
-  if (gst_surface_cuda_stream_end (
-          self->device, self->stream, self->uses, map->n_planes, &error) &&
+  if (gst_surface_cuda_stream_end (self->device, self->stream, self->uses,
+          map->n_planes, &fence, &error) &&
       self->frame.imported && (self->uses[0].access & GST_SURFACE_ACCESS_WRITE))
     gst_surface_frame_publish (&self->frame, &error);
   if (error)
     GST_ERROR ("%s", error->message);
 
   /* Reusing or freeing the copy sooner would make the host wait for @stream. */
-  if (self->frame.staged) {
-    GstSurfaceFence fence = { { 0 } };
-
-    gst_surface_timeline_submit (
-        self->device->timeline, GST_SURFACE_QUEUE_FOREIGN, &fence, NULL);
-    gst_surface_timeline_defer (self->device->timeline, &fence,
-        (GDestroyNotify) gst_buffer_unref,
+  if (self->frame.staged)
+    gst_surface_release_after (&fence, (GDestroyNotify) gst_buffer_unref,
         g_steal_pointer (&self->frame.staged));
-  }
 }
 
 #else

@@ -12,6 +12,10 @@
       device)
 #define SELF(device) ((GstSurfaceCudaDevice *) (device))
 
+/* On an H100 a kernel that reads and writes a 640x512 frame in pinned memory is
+ * done in 28 us, and with two transfers in 47. */
+#define MAX_IN_PLACE_BYTES (1 << 20)
+
 struct _GstSurfaceCudaDevice
 {
   GstSurfaceDevice parent;
@@ -19,7 +23,8 @@ struct _GstSurfaceCudaDevice
   CUdevice device;
   CUcontext context;
   gint architecture;
-  CUstream streams[GST_SURFACE_N_QUEUES];
+  GThreadPool *freeing; /* see free_later() */
+  gint n_garbage; /* atomic */
 
   /* What keeps the context alive; under the object lock. */
   gboolean holds_primary;
@@ -27,14 +32,11 @@ struct _GstSurfaceCudaDevice
 
   GMutex load_lock;
   CUmodule ops; /* all of kernels/ops */
-
-  GMutex order_lock;
-  CUevent order_event;
 };
 
 typedef struct
 {
-  CUfunction kernel;
+  CUfunction kernel, batch;
   CUmodule module; /* unless it is the device's */
 } Function;
 
@@ -44,7 +46,11 @@ G_DEFINE_TYPE (
 GstSurfaceCudaScope
 gst_surface_cuda_enter (GstSurfaceDevice *device)
 {
-  return cu.CtxPushCurrent (SELF (device)->context) == CUDA_SUCCESS;
+  CUcontext current = NULL;
+
+  cu.CtxGetCurrent (&current);
+  return current != SELF (device)->context &&
+      cu.CtxPushCurrent (SELF (device)->context) == CUDA_SUCCESS;
 }
 
 void
@@ -55,24 +61,73 @@ gst_surface_cuda_leave (GstSurfaceCudaScope scope)
   cu.CtxPopCurrent (&popped);
 }
 
+static void
+cuda_leave (GstSurfaceDevice *device)
+{
+  gst_surface_cuda_leave (TRUE);
+}
+
+typedef struct
+{
+  gpointer memory, pinned;
+  CUmodule module;
+} Garbage;
+
+static void
+free_garbage (gpointer data, gpointer device)
+{
+  g_autofree Garbage *garbage = data;
+  ENTER (device);
+
+  /* The driver would spin, and keep other threads out meanwhile. */
+  if (SELF (device)->parent.lanes)
+    gst_surface_device_wait_idle (device, NULL);
+
+  if (garbage->memory)
+    cu.MemFree ((guintptr) garbage->memory);
+  if (garbage->pinned)
+    cu.MemFreeHost (garbage->pinned);
+  if (garbage->module)
+    cu.ModuleUnload (garbage->module);
+  g_atomic_int_add (&SELF (device)->n_garbage, -1);
+}
+
+/* Each of these waits for all work in the context, whoever's it is. */
+static void
+free_later (GstSurfaceDevice *device, Garbage garbage)
+{
+  g_atomic_int_inc (&SELF (device)->n_garbage);
+  if (SELF (device)->freeing)
+    g_thread_pool_push (
+        SELF (device)->freeing, g_memdup2 (&garbage, sizeof garbage), NULL);
+  else
+    free_garbage (g_memdup2 (&garbage, sizeof garbage), device);
+}
+
 static gpointer
 cuda_alloc (GstSurfaceDevice *device, gsize size, GError **error)
 {
   ENTER (device);
   g_autofree gchar *action = g_strdup_printf ("allocate %zu bytes", size);
+  gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND;
+  gboolean more_to_come;
   CUdeviceptr pointer;
+  CUresult result;
 
-  return check (cu.MemAlloc (&pointer, size), action, error) ?
-      (gpointer) (guintptr) pointer :
-      NULL;
+  do {
+    more_to_come = g_atomic_int_get (&SELF (device)->n_garbage) > 0 &&
+        g_get_monotonic_time () < deadline;
+    result = cu.MemAlloc (&pointer, size);
+  } while (result == CUDA_ERROR_OUT_OF_MEMORY && more_to_come &&
+      (g_usleep (1000), TRUE));
+
+  return check (result, action, error) ? (gpointer) (guintptr) pointer : NULL;
 }
 
 static void
 cuda_free (GstSurfaceDevice *device, gpointer memory)
 {
-  ENTER (device);
-
-  cu.MemFree ((guintptr) memory);
+  free_later (device, (Garbage){ .memory = memory });
 }
 
 static gboolean
@@ -80,33 +135,37 @@ cuda_alloc_pinned (
     GstSurfaceDevice *device, gsize size, GstSurfacePinned *pinned)
 {
   ENTER (device);
+  CUdeviceptr pointer;
 
-  return cu.MemHostAlloc (&pinned->data, size, 0) == CUDA_SUCCESS;
+  if (cu.MemHostAlloc (&pinned->data, size, CU_MEMHOSTALLOC_DEVICEMAP) !=
+      CUDA_SUCCESS)
+    return FALSE;
+
+  if (cu.MemHostGetDevicePointer (&pointer, pinned->data, 0) == CUDA_SUCCESS)
+    pinned->on_device = (gpointer) (guintptr) pointer;
+  return TRUE;
 }
 
 static void
 cuda_free_pinned (GstSurfaceDevice *device, const GstSurfacePinned *pinned)
 {
-  ENTER (device);
-
-  cu.MemFreeHost (pinned->data);
+  free_later (device, (Garbage){ .pinned = pinned->data });
 }
 
 static gboolean
-cuda_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
-    guint rows, GError **error)
+cuda_copy (GstSurfaceDevice *device, gpointer stream,
+    GstSurfaceDirection direction, const GstSurfaceAddress *dst,
+    const GstSurfaceAddress *src, gsize row_bytes, guint rows, GError **error)
 {
   ENTER (device);
-  CUstream stream = SELF (device)->streams[queue];
   const CUDA_MEMCPY2D copy = {
-    .srcMemoryType = queue == GST_SURFACE_QUEUE_UPLOAD ? CU_MEMORYTYPE_HOST :
-                                                         CU_MEMORYTYPE_DEVICE,
+    .srcMemoryType = direction == GST_SURFACE_TO_DEVICE ? CU_MEMORYTYPE_HOST :
+                                                          CU_MEMORYTYPE_DEVICE,
     .srcHost = (guint8 *) src->base + src->offset,
     .srcDevice = gst_surface_cuda_pointer (src),
     .srcPitch = src->pitch,
-    .dstMemoryType = queue == GST_SURFACE_QUEUE_DOWNLOAD ? CU_MEMORYTYPE_HOST :
-                                                           CU_MEMORYTYPE_DEVICE,
+    .dstMemoryType = direction == GST_SURFACE_TO_HOST ? CU_MEMORYTYPE_HOST :
+                                                        CU_MEMORYTYPE_DEVICE,
     .dstHost = (guint8 *) dst->base + dst->offset,
     .dstDevice = gst_surface_cuda_pointer (dst),
     .dstPitch = dst->pitch,
@@ -117,10 +176,10 @@ cuda_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
 
   if (src->pitch != row_bytes || dst->pitch != row_bytes)
     result = cu.Memcpy2DAsync (&copy, stream);
-  else if (queue == GST_SURFACE_QUEUE_UPLOAD)
+  else if (direction == GST_SURFACE_TO_DEVICE)
     result = cu.MemcpyHtoDAsync (
         copy.dstDevice, copy.srcHost, row_bytes * rows, stream);
-  else if (queue == GST_SURFACE_QUEUE_DOWNLOAD)
+  else if (direction == GST_SURFACE_TO_HOST)
     result = cu.MemcpyDtoHAsync (
         copy.dstHost, copy.srcDevice, row_bytes * rows, stream);
   else
@@ -130,11 +189,11 @@ cuda_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
 }
 
 static gboolean
-cuda_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
-    gsize row_bytes, guint rows, guint16 pattern, GError **error)
+cuda_fill (GstSurfaceDevice *device, gpointer stream,
+    const GstSurfaceAddress *dst, gsize row_bytes, guint rows, guint16 pattern,
+    GError **error)
 {
   ENTER (device);
-  CUstream stream = SELF (device)->streams[GST_SURFACE_QUEUE_COMPUTE];
   CUdeviceptr pointer = gst_surface_cuda_pointer (dst);
   guint8 low = pattern & 0xff;
   CUresult result;
@@ -151,55 +210,86 @@ cuda_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
 }
 
 static gboolean
-cuda_launch (GstSurfaceDevice *device, const SurfaceOp *op, gpointer function,
-    const GstSurfaceCall *call, GError **error)
+cuda_launch (GstSurfaceDevice *device, gpointer stream, const SurfaceOp *op,
+    gpointer data, const GstSurfaceCall *const *calls, guint n_calls,
+    GError **error)
 {
   ENTER (device);
   static const guint group[] = { SURFACE_GROUP_WIDTH, SURFACE_GROUP_HEIGHT };
-  guint64 record[GST_SURFACE_MAX_RECORD / 8];
-  gpointer args[2 * SURFACE_MAX_PLANES + 1] = { record };
+  const Function *function = data;
+  guint64 records[SURFACE_BATCH_BYTES / 8];
+  gpointer args[2 * SURFACE_MAX_PLANES + 1] = { records };
   guint groups[2];
 
   if (surface_op_is_native (op)) {
     for (guint i = 0; i < op->n_planes; i++) {
-      record[i] = gst_surface_cuda_pointer (&call->planes[i]);
-      args[2 * i] = &record[i];
-      args[2 * i + 1] = (gpointer) &call->planes[i].pitch; /* its low half */
+      records[i] = gst_surface_cuda_pointer (&calls[0]->planes[i]);
+      args[2 * i] = &records[i];
+      args[2 * i + 1] =
+          (gpointer) &calls[0]->planes[i].pitch; /* its low half */
     }
-    args[2 * op->n_planes] = (gpointer) call->params;
+    args[2 * op->n_planes] = (gpointer) calls[0]->params;
   } else {
-    gst_surface_call_pack (call, op, TRUE, record);
+    for (guint i = 0, used = 0; i < n_calls; i++)
+      used += gst_surface_call_pack (calls[i], op, TRUE, records + used / 8);
   }
 
-  gst_surface_call_count_groups (call, op, group, groups);
+  gst_surface_call_count_groups (calls, n_calls, op, group, groups);
   return check (
-      cu.LaunchKernel (((Function *) function)->kernel, groups[0], groups[1], 1,
-          group[0], group[1], 1, 0,
-          SELF (device)->streams[GST_SURFACE_QUEUE_COMPUTE], args, NULL),
+      cu.LaunchKernel (n_calls > 1 ? function->batch : function->kernel,
+          groups[0], groups[1], n_calls, group[0], group[1], 1, 0, stream, args,
+          NULL),
       "launch a kernel", error);
 }
 
+static guint
+cuda_get_batch_limit (
+    GstSurfaceDevice *device, const SurfaceOp *op, gpointer function)
+{
+  return SURFACE_BATCH_LIMIT (gst_surface_call_get_size (op));
+}
+
+static gpointer
+cuda_new_queue (GstSurfaceDevice *device, gboolean urgent, GError **error)
+{
+  ENTER (device);
+  CUstream stream;
+
+  return check (cu.StreamCreateWithPriority (
+                    &stream, CU_STREAM_NON_BLOCKING, urgent ? -1 : 0),
+             "create a stream", error) ?
+      stream :
+      NULL;
+}
+
+static void
+cuda_free_queue (GstSurfaceDevice *device, gpointer stream)
+{
+  ENTER (device);
+
+  cu.StreamDestroy (stream);
+}
+
 static gboolean
-cuda_record_event (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    gpointer *event, GError **error)
+cuda_record_event (
+    GstSurfaceDevice *device, gpointer stream, gpointer *event, GError **error)
 {
   ENTER (device);
 
   return (*event ||
              check (cu.EventCreate ((CUevent *) event, CU_EVENT_DISABLE_TIMING),
                  "create an event", error)) &&
-      check (cu.EventRecord (*event, SELF (device)->streams[queue]),
-          "record an event", error);
+      check (cu.EventRecord (*event, stream), "record an event", error);
 }
 
 static gboolean
-cuda_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    gpointer event, GError **error)
+cuda_enqueue_wait (
+    GstSurfaceDevice *device, gpointer stream, gpointer event, GError **error)
 {
   ENTER (device);
 
-  return check (cu.StreamWaitEvent (SELF (device)->streams[queue], event, 0),
-      "order two streams", error);
+  return check (
+      cu.StreamWaitEvent (stream, event, 0), "order two streams", error);
 }
 
 static gboolean
@@ -215,7 +305,7 @@ cuda_event_is_done (GstSurfaceDevice *device, gpointer event)
 {
   ENTER (device);
 
-  return cu.EventQuery (event) == CUDA_SUCCESS;
+  return cu.EventQuery (event) != CUDA_ERROR_NOT_READY;
 }
 
 static void
@@ -260,11 +350,10 @@ load_module (GstSurfaceDevice *device, const SurfaceCode *code, GError **error)
 static void
 cuda_unload (GstSurfaceDevice *device, gpointer data)
 {
-  ENTER (device);
   g_autofree Function *function = data;
 
   if (function->module)
-    cu.ModuleUnload (function->module);
+    free_later (device, (Garbage){ .module = function->module });
 }
 
 static gpointer
@@ -275,6 +364,7 @@ cuda_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
   gboolean native = surface_op_is_native (op);
   g_autofree gchar *name = g_strconcat (
       op->name, native ? "" : "_kernel", NULL);
+  g_autofree gchar *batch_name = g_strconcat (op->name, "_batch", NULL);
   Function *function = g_new0 (Function, 1);
   CUresult result = CUDA_ERROR_UNKNOWN;
   CUmodule module;
@@ -290,6 +380,8 @@ cuda_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
 
   if (module)
     result = cu.ModuleGetFunction (&function->kernel, module, name);
+  if (result == CUDA_SUCCESS && !native)
+    result = cu.ModuleGetFunction (&function->batch, module, batch_name);
   if (result == CUDA_ERROR_NOT_FOUND)
     g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "There is no kernel called %s", name);
@@ -301,18 +393,13 @@ cuda_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
 }
 
 static void
-release_resources (GstSurfaceCudaDevice *self)
+gst_surface_cuda_device_dispose (GObject *object)
 {
-  ENTER (&self->parent);
+  GstSurfaceCudaDevice *self = SELF (object);
 
-  for (guint i = 0; i < GST_SURFACE_N_QUEUES; i++) {
-    if (self->streams[i])
-      cu.StreamDestroy (self->streams[i]);
-  }
-  if (self->order_event)
-    cu.EventDestroy (self->order_event);
-  if (self->ops)
-    cu.ModuleUnload (self->ops);
+  if (self->freeing)
+    g_thread_pool_free (g_steal_pointer (&self->freeing), FALSE, TRUE);
+  G_OBJECT_CLASS (gst_surface_cuda_device_parent_class)->dispose (object);
 }
 
 static void
@@ -320,12 +407,12 @@ gst_surface_cuda_device_finalize (GObject *object)
 {
   GstSurfaceCudaDevice *self = SELF (object);
 
-  release_resources (self);
+  if (self->ops)
+    free_later (&self->parent, (Garbage){ .module = self->ops });
   gst_clear_object (&self->owner);
   if (self->holds_primary)
     cu.DevicePrimaryCtxRelease (self->device);
   g_mutex_clear (&self->load_lock);
-  g_mutex_clear (&self->order_lock);
 
   G_OBJECT_CLASS (gst_surface_cuda_device_parent_class)->finalize (object);
 }
@@ -335,8 +422,14 @@ gst_surface_cuda_device_class_init (GstSurfaceCudaDeviceClass *klass)
 {
   GstSurfaceDeviceClass *device_class = &klass->parent_class;
 
+  G_OBJECT_CLASS (klass)->dispose = gst_surface_cuda_device_dispose;
   G_OBJECT_CLASS (klass)->finalize = gst_surface_cuda_device_finalize;
   device_class->launch = cuda_launch;
+  device_class->get_batch_limit = cuda_get_batch_limit;
+  device_class->new_queue = cuda_new_queue;
+  device_class->free_queue = cuda_free_queue;
+  device_class->enter = gst_surface_cuda_enter;
+  device_class->leave = cuda_leave;
   device_class->alloc = cuda_alloc;
   device_class->free = cuda_free;
   device_class->alloc_pinned = cuda_alloc_pinned;
@@ -361,18 +454,23 @@ gst_surface_cuda_device_init (GstSurfaceCudaDevice *self)
    */
   self->parent.pitch_align = 128;
   g_mutex_init (&self->load_lock);
-  g_mutex_init (&self->order_lock);
+  self->parent.wait_spins = TRUE;
+  self->parent.max_in_place = MAX_IN_PLACE_BYTES;
+  self->freeing = g_thread_pool_new (free_garbage, self, 1, FALSE, NULL);
 }
 
 static gboolean
 set_up (GstSurfaceCudaDevice *self, GError **error)
 {
   ENTER (&self->parent);
+  const gchar *unified = g_getenv ("GST_SURFACE_UNIFIED_MEMORY");
   gchar name[256] = "";
-  gint major = 0, minor = 0;
+  gint major = 0, minor = 0, integrated = 0;
+  CUcontext current = NULL;
 
-  if (!check (
-          scope ? cu.CtxGetDevice (&self->device) : CUDA_ERROR_INVALID_CONTEXT,
+  cu.CtxGetCurrent (&current);
+  if (!check (current == self->context ? cu.CtxGetDevice (&self->device) :
+                                         CUDA_ERROR_INVALID_CONTEXT,
           "use the context", error))
     return FALSE;
 
@@ -386,13 +484,10 @@ set_up (GstSurfaceCudaDevice *self, GError **error)
   self->parent.description = g_strdup_printf (
       "%s (CUDA, sm_%d)", name, self->architecture);
 
-  for (guint i = 0; i < GST_SURFACE_N_QUEUES; i++) {
-    if (!check (cu.StreamCreate (&self->streams[i], CU_STREAM_NON_BLOCKING),
-            "create a stream", error))
-      return FALSE;
-  }
-  return check (cu.EventCreate (&self->order_event, CU_EVENT_DISABLE_TIMING),
-      "create an event", error);
+  cu.DeviceGetAttribute (
+      &integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED, self->device);
+  self->parent.is_unified = unified ? g_str_equal (unified, "1") : integrated;
+  return TRUE;
 }
 
 static GstSurfaceDevice *
@@ -496,30 +591,4 @@ CUcontext
 gst_surface_cuda_device_get_context (GstSurfaceDevice *device)
 {
   return SELF (device)->context;
-}
-
-CUstream
-gst_surface_cuda_device_get_stream (
-    GstSurfaceDevice *device, GstSurfaceQueue queue)
-{
-  return SELF (device)->streams[queue];
-}
-
-gboolean
-gst_surface_cuda_order (
-    GstSurfaceDevice *device, CUstream before, CUstream after, GError **error)
-{
-  ENTER (device);
-  GstSurfaceCudaDevice *self = SELF (device);
-  gboolean ok;
-
-  /* A wait keeps the state that the event had, so one event serves for all. */
-  g_mutex_lock (&self->order_lock);
-  ok = check (cu.EventRecord (self->order_event, before), "record an event",
-           error) &&
-      check (cu.StreamWaitEvent (after, self->order_event, 0),
-          "order two streams", error);
-  g_mutex_unlock (&self->order_lock);
-
-  return ok;
 }

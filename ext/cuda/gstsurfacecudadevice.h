@@ -28,8 +28,6 @@ GstObject *gst_surface_cuda_device_get_owner (GstSurfaceDevice *device);
 gboolean gst_surface_cuda_device_is_primary (GstSurfaceDevice *device);
 
 CUcontext gst_surface_cuda_device_get_context (GstSurfaceDevice *device);
-CUstream gst_surface_cuda_device_get_stream (
-    GstSurfaceDevice *device, GstSurfaceQueue queue);
 
 /* Makes the device's context current until the end of the scope:
  *   g_auto (GstSurfaceCudaScope) scope = gst_surface_cuda_enter (device); */
@@ -45,22 +43,19 @@ gst_surface_cuda_pointer (const GstSurfaceAddress *address)
   return (CUdeviceptr) (guintptr) address->base + address->offset;
 }
 
-/* Makes later work on @after wait for what is on @before now. */
-gboolean gst_surface_cuda_order (
-    GstSurfaceDevice *device, CUstream before, CUstream after, GError **error);
-
 /* Like gst_surface_work_begin() and _end(), for work on a @stream that is not
- * one of the device's. */
+ * one of the device's. End sets @fence to that work, if it is given. */
 gboolean gst_surface_cuda_stream_begin (GstSurfaceDevice *device,
-    CUstream stream, const GstSurfaceUse *uses, guint n_uses,
+    CUstream stream, GstSurfaceUse *uses, guint n_uses,
     GstSurfaceAddress *addresses, GError **error);
 gboolean gst_surface_cuda_stream_end (GstSurfaceDevice *device, CUstream stream,
-    const GstSurfaceUse *uses, guint n_uses, GError **error);
+    const GstSurfaceUse *uses, guint n_uses, GstSurfaceFence *fence,
+    GError **error);
 
-/* A surface for params->device_planes, whose pixels are complete when the
- * compute queue has reached what is on it now: first make that queue wait for
- * their producer. On failure params->release has been or will be called. */
-GstSurface *gst_surface_cuda_wrap (
-    const GstSurfaceParams *params, GError **error);
+/* A surface for params->device_planes, whose pixels are complete after what is
+ * on @stream now, or after @event; both may be NULL. On failure params->release
+ * has been or will be called. */
+GstSurface *gst_surface_cuda_wrap (const GstSurfaceParams *params,
+    CUstream stream, CUevent event, GError **error);
 
 G_END_DECLS

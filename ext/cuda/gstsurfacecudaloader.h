@@ -33,6 +33,7 @@ G_BEGIN_DECLS
   F (MemGetInfo, 3020) \
   F (MemGetAddressRange, 3020) \
   F (MemHostAlloc, 2020) \
+  F (MemHostGetDevicePointer, 3020) \
   F (MemFreeHost, 2000) \
   F (Memcpy2DAsync, 3020) \
   F (MemcpyHtoDAsync, 3020) \
@@ -42,6 +43,7 @@ G_BEGIN_DECLS
   F (MemsetD2D8Async, 3020) \
   F (MemsetD2D16Async, 3020) \
   F (StreamCreate, 2000) \
+  F (StreamCreateWithPriority, 5050) \
   F (StreamDestroy, 4000) \
   F (StreamSynchronize, 2000) \
   F (StreamWaitEvent, 3020) \

@@ -162,20 +162,13 @@ open_frame (const GstSurfaceImport *import, GstBuffer *buffer,
       layout.planes[i].pitch };
   gst_memory_unmap (memory, &map);
 
-  if (stream &&
-      !gst_surface_cuda_order (device, stream,
-          gst_surface_cuda_device_get_stream (
-              device, GST_SURFACE_QUEUE_COMPUTE),
-          error))
-    return NULL;
-
   /* Not all producers write in a stream (decoders do not), so only holding the
    * buffer keeps them off it. */
   if (!(flags & GST_MAP_WRITE)) {
     params.release = (GDestroyNotify) gst_buffer_unref;
     params.release_data = gst_buffer_ref (buffer);
   }
-  return gst_surface_cuda_wrap (&params, error);
+  return gst_surface_cuda_wrap (&params, stream, NULL, error);
 }
 
 /* Completes @planes on the device, as seen from @stream or else from the host.
@@ -185,22 +178,24 @@ hand_over (GstSurface *surface, CUstream stream, GstSurfaceAddress *planes,
     GError **error)
 {
   GstSurfaceDevice *device = gst_surface_get_device (surface);
-  CUstream compute = gst_surface_cuda_device_get_stream (
-      device, GST_SURFACE_QUEUE_COMPUTE);
-  GstSurfaceFence fence = { { 0 } };
+  GstSurfaceWaits waits = { 0 };
+  GstSurfaceQueue *queue;
+  gboolean ok;
 
   for (guint i = 0; i < gst_surface_get_layout (surface)->n_planes; i++) {
-    if (!gst_surface_access_device (surface, i,
-            GST_SURFACE_ACCESS_READ | GST_SURFACE_ACCESS_EXPORT, &planes[i],
-            error))
+    GstSurfaceAccess access = GST_SURFACE_ACCESS_READ |
+        GST_SURFACE_ACCESS_EXPORT;
+
+    if (!gst_surface_access_device (
+            surface, i, &access, &planes[i], &waits, error))
       return FALSE;
   }
 
-  if (stream)
-    return gst_surface_cuda_order (device, compute, stream, error);
-  return gst_surface_timeline_submit (
-             device->timeline, GST_SURFACE_QUEUE_COMPUTE, &fence, error) &&
-      gst_surface_timeline_wait (device->timeline, &fence, error);
+  queue = stream ? gst_surface_device_borrow_queue (device, stream) : NULL;
+  ok = gst_surface_waits_apply (&waits, queue, error);
+  if (queue)
+    gst_surface_device_return_queue (queue, NULL, NULL);
+  return ok;
 }
 
 static gboolean
@@ -211,17 +206,19 @@ publish (GstSurface *surface, GstBuffer *buffer, GError **error)
   return hand_over (surface, get_stream (buffer), planes, error);
 }
 
-/* The stream of the CUDA memory that we make in @device's context. */
+/* The stream of the CUDA memory that we make in this thread's lane. */
 static GstMiniObject *
 peek_own_stream (GstSurfaceDevice *device, GstCudaContext *context)
 {
+  GData **data = gst_surface_lane_get_data (
+      gst_surface_lane_find (device, NULL));
   GstMiniObject *stream;
 
   GST_OBJECT_LOCK (device);
-  stream = g_object_get_data (G_OBJECT (device), "gst-cuda-stream");
-  if (!stream && gstcuda.stream_new) {
+  stream = g_datalist_get_data (data, "gst-cuda-stream");
+  if (!stream) {
     stream = gstcuda.stream_new (context);
-    g_object_set_data_full (G_OBJECT (device), "gst-cuda-stream", stream,
+    g_datalist_set_data_full (data, "gst-cuda-stream", stream,
         (GDestroyNotify) gst_mini_object_unref);
   }
   GST_OBJECT_UNLOCK (device);
@@ -243,8 +240,8 @@ export_free (gpointer data)
   GstSurfacePlane plane = gst_surface_get_plane (export->surface, 0);
   const GstSurfaceUse use = { &plane, GST_SURFACE_ACCESS_READ };
 
-  gst_surface_cuda_stream_end (
-      gst_surface_get_device (export->surface), export->stream, &use, 1, NULL);
+  gst_surface_cuda_stream_end (gst_surface_get_device (export->surface),
+      export->stream, &use, 1, NULL, NULL);
   gst_surface_unref (export->surface);
   gst_buffer_unref (export->buffer);
 }
@@ -335,9 +332,12 @@ get_pool (GstSurfaceDevice *device, GstBufferPool *offered, GstElement *owner)
     return gst_object_ref (offered);
 
   pool = gstcuda.buffer_pool_new ((GstCudaContext *) context);
-  stream = peek_own_stream (device, (GstCudaContext *) context);
+  stream = gstcuda.stream_new ?
+      gstcuda.stream_new ((GstCudaContext *) context) :
+      NULL;
   if (stream)
-    g_object_set_data (G_OBJECT (pool), "gst-surface-stream", stream);
+    g_object_set_data_full (G_OBJECT (pool), "gst-surface-stream", stream,
+        (GDestroyNotify) gst_mini_object_unref);
   return pool;
 }
 

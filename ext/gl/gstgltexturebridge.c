@@ -263,6 +263,7 @@ gst_gl_texture_bridge_generate_output (
     GstBaseTransform *trans, GstBuffer **outbuf)
 {
   GstGLTextureBridge *self = GST_GL_TEXTURE_BRIDGE (trans);
+  GST_SURFACE_IN_LANE (gst_surface_binding_get_lane (&self->parent.binding));
   g_autoptr (GstBuffer) inbuf = g_steal_pointer (&trans->queued_buf);
   g_autoptr (GError) error = NULL;
   GstFlowReturn ret;

@@ -48,6 +48,7 @@ typedef struct _Registration
   CUgraphicsResource resource; /* NULL if CUDA refused */
 
   /* Used on the GL thread alone. */
+  GstSurfaceFence last_use;
   CUarray array; /* that the object reads */
   CUtexObject object;
 } Registration;
@@ -89,7 +90,7 @@ static void
 drop_object (Registration *self)
 {
   if (self->array) {
-    gst_surface_timeline_wait_idle (self->device->timeline, NULL);
+    gst_surface_fence_wait (&self->last_use, NULL);
     cu.TexObjectDestroy (self->object);
   }
   self->array = NULL;
@@ -102,7 +103,7 @@ unregister (GstGLContext *context, gpointer data)
   ENTER (self->device);
 
   GST_DEBUG_OBJECT (context, "unregistering resource %p", self->resource);
-  gst_surface_timeline_wait_idle (self->device->timeline, NULL);
+  gst_surface_fence_wait (&self->last_use, NULL);
   drop_object (self);
   cu.GraphicsUnregisterResource (self->resource);
 }
@@ -216,11 +217,19 @@ gst_surface_gl_cuda_share (
   return TRUE;
 }
 
+static GstSurfaceQueue *
+find_queue (GstSurfaceDevice *device)
+{
+  return gst_surface_lane_get_queue (
+      gst_surface_lane_find (device, NULL), GST_SURFACE_ON_DEVICE);
+}
+
 static gboolean
 write_array (
     const GstSurfaceGLCudaJob *job, guint index, CUarray array, GError **error)
 {
-  const GstSurfaceUse use = { &job->planes[index], GST_SURFACE_ACCESS_READ };
+  GstSurfaceQueue *queue = find_queue (job->device);
+  GstSurfaceUse use = { &job->planes[index], GST_SURFACE_ACCESS_READ };
   CUDA_MEMCPY2D copy = {
     .srcMemoryType = CU_MEMORYTYPE_DEVICE,
     .dstMemoryType = CU_MEMORYTYPE_ARRAY,
@@ -229,20 +238,22 @@ write_array (
     .Height = use.plane->rows,
   };
   GstSurfaceAddress address;
+  GstSurfaceFence fence;
   gboolean ok;
 
-  if (!gst_surface_work_begin (job->device, &use, 1, &address, error))
+  if (!gst_surface_work_begin (queue, &use, 1, &address, error))
     return FALSE;
 
   copy.srcDevice = gst_surface_cuda_pointer (&address);
   copy.srcPitch = address.pitch;
-  ok = check (gst_surface_cu.Memcpy2DAsync (&copy,
-                  gst_surface_cuda_device_get_stream (
-                      job->device, GST_SURFACE_QUEUE_COMPUTE)),
+  ok = check (gst_surface_cu.Memcpy2DAsync (
+                  &copy, gst_surface_queue_get_handle (queue, NULL)),
       "copy a plane to a texture", error);
-  return gst_surface_work_end (job->device, GST_SURFACE_QUEUE_COMPUTE, &use, 1,
-             ok ? error : NULL) &&
+  ok = gst_surface_queue_submit (
+           queue, GST_SURFACE_SUBMIT_OPEN_ENDED, &fence, ok ? error : NULL) &&
       ok;
+  gst_surface_work_end (&use, 1, &fence);
+  return ok;
 }
 
 /* Each mapping may give another array, though it seldom does. */
@@ -296,15 +307,16 @@ run_job (GstSurfaceGLCall *call, Registration **registrations, guint n_planes)
 static void
 run_jobs (GstSurfaceGLCall **calls, guint n_calls)
 {
-  GstSurfaceDevice *device =
-      ((const GstSurfaceGLCudaJob *) calls[0]->data)->device;
-  ENTER (device);
-  CUstream stream = gst_surface_cuda_device_get_stream (
-      device, GST_SURFACE_QUEUE_COMPUTE);
+  const GstSurfaceGLCudaJob *first = calls[0]->data;
+  GstSurfaceDevice *device = first->device;
+  GST_SURFACE_IN_LANE (first->lane);
+  GstSurfaceQueue *queue = find_queue (device);
   Registration *registrations[GST_SURFACE_GL_MAX_BATCH][GST_VIDEO_MAX_PLANES];
   guint n_planes[GST_SURFACE_GL_MAX_BATCH];
   CUgraphicsResource resources[GST_SURFACE_GL_MAX_BATCH * GST_VIDEO_MAX_PLANES];
   g_autoptr (GError) error = NULL;
+  CUstream stream = gst_surface_queue_get_handle (queue, &error);
+  GstSurfaceFence fence = { NULL };
   guint n = 0;
 
   for (guint i = 0; i < n_calls; i++) {
@@ -320,16 +332,24 @@ run_jobs (GstSurfaceGLCall **calls, guint n_calls)
     }
   }
 
-  if (check (cu.GraphicsMapResources (n, resources, stream), "map textures",
+  /* What follows a map waits for GL. */
+  if (stream &&
+      check (cu.GraphicsMapResources (n, resources, stream), "map textures",
           &error)) {
+    gst_surface_queue_submit (
+        queue, GST_SURFACE_SUBMIT_OPEN_ENDED, &fence, NULL);
     for (guint i = 0; i < n_calls; i++)
       run_job (calls[i], registrations[i], n_planes[i]);
     check (cu.GraphicsUnmapResources (n, resources, stream), "unmap textures",
         &error);
+    gst_surface_queue_submit (
+        queue, GST_SURFACE_SUBMIT_OPEN_ENDED, &fence, NULL);
   }
 
-  for (guint i = 0; i < n_calls && error; i++) {
-    if (!calls[i]->error)
+  for (guint i = 0; i < n_calls; i++) {
+    for (guint j = 0; j < n_planes[i] && fence.queue; j++)
+      registrations[i][j]->last_use = fence;
+    if (error && !calls[i]->error)
       calls[i]->error = g_error_copy (error);
   }
 }
@@ -346,5 +366,6 @@ gst_surface_gl_cuda_run (
     .data = job,
   };
 
+  job->lane = gst_surface_lane_find (job->device, NULL);
   return gst_surface_gl_batch_run (&call, error);
 }

@@ -24,6 +24,9 @@ typedef struct
    */
   gboolean (*read) (guint plane, guint64 object, gpointer data, GError **error);
   gpointer read_data;
+
+  /*< private >*/
+  GstSurfaceLane *lane;
 } GstSurfaceGLCudaJob;
 
 gboolean gst_surface_gl_cuda_run (

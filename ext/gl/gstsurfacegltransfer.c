@@ -126,7 +126,7 @@ resample (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
   return gst_surface_launch (device,
       &(GstSurfaceLaunch){ &surface_op_texture_resample,
           { out, copy ? &copy->planes[index] : NULL }, &params,
-          out->row_bytes / texture->texel_bytes, out->rows },
+          out->row_bytes / texture->texel_bytes, out->rows, .is_direct = TRUE },
       error);
 }
 

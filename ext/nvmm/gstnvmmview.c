@@ -286,8 +286,11 @@ gst_nvmm_view_open (GstNvmmView *self, GstBuffer *buffer, GError **error)
 gboolean
 gst_nvmm_view_finish (GstNvmmView *self, GstSurface *surface, GError **error)
 {
-  GstSurfaceFence fence = { { 0 } };
-  GstSurfaceAddress address;
+  GstSurfacePlane planes[GST_NVMM_MAX_PLANES];
+  GstSurfaceUse uses[GST_NVMM_MAX_PLANES];
+  GstSurfaceAddress addresses[GST_NVMM_MAX_PLANES];
+  GstSurfaceQueue *queue;
+  GstSurfaceFence fence;
 
   /* Reading a plane fills it if it is constant, and moves it if it must. */
   if (gst_surface_device_is_host (self->device))
@@ -296,11 +299,14 @@ gst_nvmm_view_finish (GstNvmmView *self, GstSurface *surface, GError **error)
         self->route->end (self, error);
 
   for (guint i = 0; i < self->layout.n_planes; i++) {
-    if (!gst_surface_access_device (
-            surface, i, GST_SURFACE_ACCESS_READ, &address, error))
-      return FALSE;
+    planes[i] = gst_surface_get_plane (surface, i);
+    uses[i] = (GstSurfaceUse){ &planes[i], GST_SURFACE_ACCESS_READ };
   }
-  return gst_surface_timeline_submit (self->device->timeline,
-             GST_SURFACE_QUEUE_COMPUTE, &fence, error) &&
-      gst_surface_timeline_wait (self->device->timeline, &fence, error);
+  queue = gst_surface_lane_get_queue (
+      gst_surface_lane_find (self->device, NULL), GST_SURFACE_ON_DEVICE);
+  return gst_surface_work_begin (
+             queue, uses, self->layout.n_planes, addresses, error) &&
+      gst_surface_queue_submit (
+          queue, GST_SURFACE_SUBMIT_AWAITED, &fence, error) &&
+      gst_surface_fence_wait (&fence, error);
 }

@@ -22,7 +22,7 @@ struct _GstSurfaceOpenclDevice
 
   cl_device_id id;
   cl_context context;
-  cl_command_queue queues[GST_SURFACE_N_QUEUES];
+  cl_command_queue mapping; /* for pinned memory alone */
 };
 
 G_DEFINE_TYPE (
@@ -62,9 +62,8 @@ opencl_alloc_pinned (
   if (!pinned->handle)
     return FALSE;
 
-  pinned->data = clEnqueueMapBuffer (self->queues[GST_SURFACE_QUEUE_FOREIGN],
-      pinned->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL,
-      NULL, NULL);
+  pinned->data = clEnqueueMapBuffer (self->mapping, pinned->handle, CL_TRUE,
+      CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, NULL);
   if (!pinned->data)
     clReleaseMemObject (pinned->handle);
   return pinned->data != NULL;
@@ -73,7 +72,7 @@ opencl_alloc_pinned (
 static void
 opencl_free_pinned (GstSurfaceDevice *device, const GstSurfacePinned *pinned)
 {
-  cl_command_queue queue = SELF (device)->queues[GST_SURFACE_QUEUE_FOREIGN];
+  cl_command_queue queue = SELF (device)->mapping;
 
   clEnqueueUnmapMemObject (queue, pinned->handle, pinned->data, 0, NULL, NULL);
   clFinish (queue);
@@ -81,21 +80,21 @@ opencl_free_pinned (GstSurfaceDevice *device, const GstSurfacePinned *pinned)
 }
 
 static cl_int
-copy_block (cl_command_queue handle, GstSurfaceQueue queue,
+copy_block (cl_command_queue queue, GstSurfaceDirection direction,
     const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize size)
 {
-  if (queue == GST_SURFACE_QUEUE_UPLOAD)
-    return clEnqueueWriteBuffer (handle, dst->base, CL_FALSE, dst->offset, size,
+  if (direction == GST_SURFACE_TO_DEVICE)
+    return clEnqueueWriteBuffer (queue, dst->base, CL_FALSE, dst->offset, size,
         (guint8 *) src->base + src->offset, 0, NULL, NULL);
-  if (queue == GST_SURFACE_QUEUE_DOWNLOAD)
-    return clEnqueueReadBuffer (handle, src->base, CL_FALSE, src->offset, size,
+  if (direction == GST_SURFACE_TO_HOST)
+    return clEnqueueReadBuffer (queue, src->base, CL_FALSE, src->offset, size,
         (guint8 *) dst->base + dst->offset, 0, NULL, NULL);
-  return clEnqueueCopyBuffer (handle, src->base, dst->base, src->offset,
+  return clEnqueueCopyBuffer (queue, src->base, dst->base, src->offset,
       dst->offset, size, 0, NULL, NULL);
 }
 
 static cl_int
-copy_rows (cl_command_queue handle, GstSurfaceQueue queue,
+copy_rows (cl_command_queue queue, GstSurfaceDirection direction,
     const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
     guint rows)
 {
@@ -104,84 +103,108 @@ copy_rows (cl_command_queue handle, GstSurfaceQueue queue,
   const size_t from[] = { src->offset % src->pitch, src->offset / src->pitch,
     0 };
 
-  if (queue == GST_SURFACE_QUEUE_UPLOAD)
-    return clEnqueueWriteBufferRect (handle, dst->base, CL_FALSE, to, zero,
+  if (direction == GST_SURFACE_TO_DEVICE)
+    return clEnqueueWriteBufferRect (queue, dst->base, CL_FALSE, to, zero,
         region, dst->pitch, 0, src->pitch, 0,
         (guint8 *) src->base + src->offset, 0, NULL, NULL);
-  if (queue == GST_SURFACE_QUEUE_DOWNLOAD)
-    return clEnqueueReadBufferRect (handle, src->base, CL_FALSE, from, zero,
+  if (direction == GST_SURFACE_TO_HOST)
+    return clEnqueueReadBufferRect (queue, src->base, CL_FALSE, from, zero,
         region, src->pitch, 0, dst->pitch, 0,
         (guint8 *) dst->base + dst->offset, 0, NULL, NULL);
-  return clEnqueueCopyBufferRect (handle, src->base, dst->base, from, to,
-      region, src->pitch, 0, dst->pitch, 0, 0, NULL, NULL);
+  return clEnqueueCopyBufferRect (queue, src->base, dst->base, from, to, region,
+      src->pitch, 0, dst->pitch, 0, 0, NULL, NULL);
 }
 
 static gboolean
-opencl_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
-    guint rows, GError **error)
+opencl_copy (GstSurfaceDevice *device, gpointer queue,
+    GstSurfaceDirection direction, const GstSurfaceAddress *dst,
+    const GstSurfaceAddress *src, gsize row_bytes, guint rows, GError **error)
 {
-  cl_command_queue handle = SELF (device)->queues[queue];
   gboolean is_block = rows == 1 ||
       (src->pitch == row_bytes && dst->pitch == row_bytes);
 
   return check (is_block ?
-          copy_block (handle, queue, dst, src, row_bytes * rows) :
-          copy_rows (handle, queue, dst, src, row_bytes, rows),
+          copy_block (queue, direction, dst, src, row_bytes * rows) :
+          copy_rows (queue, direction, dst, src, row_bytes, rows),
       "copy a plane", error);
 }
 
 static gboolean
-opencl_launch (GstSurfaceDevice *device, const SurfaceOp *op, gpointer function,
-    const GstSurfaceCall *call, GError **error)
+opencl_launch (GstSurfaceDevice *device, gpointer queue, const SurfaceOp *op,
+    gpointer function, const GstSurfaceCall *const *calls, guint n_calls,
+    GError **error)
 {
-  return gst_surface_opencl_kernel_launch (function,
-      SELF (device)->queues[GST_SURFACE_QUEUE_COMPUTE], op, call, error);
+  return gst_surface_opencl_kernel_launch (
+      function, queue, op, calls, n_calls, error);
+}
+
+static guint
+opencl_get_batch_limit (
+    GstSurfaceDevice *device, const SurfaceOp *op, gpointer function)
+{
+  return gst_surface_opencl_kernel_get_batch_limit (function);
+}
+
+static gpointer
+opencl_new_queue (GstSurfaceDevice *device, gboolean urgent, GError **error)
+{
+  cl_int result;
+  cl_command_queue queue = clCreateCommandQueue (
+      SELF (device)->context, SELF (device)->id, 0, &result);
+
+  return check (result, "make a queue", error) ? queue : NULL;
+}
+
+static void
+opencl_free_queue (GstSurfaceDevice *device, gpointer queue)
+{
+  clFinish (queue);
+  clReleaseCommandQueue (queue);
 }
 
 static gboolean
-opencl_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
-    gsize row_bytes, guint rows, guint16 pattern, GError **error)
+opencl_fill (GstSurfaceDevice *device, gpointer queue,
+    const GstSurfaceAddress *dst, gsize row_bytes, guint rows, guint16 pattern,
+    GError **error)
 {
   const guint32 params = pattern;
   cl_uchar low = pattern & 0xff;
   gpointer function;
 
   if (dst->pitch == row_bytes && low == pattern >> 8)
-    return check (
-        clEnqueueFillBuffer (SELF (device)->queues[GST_SURFACE_QUEUE_COMPUTE],
-            dst->base, &low, 1, dst->offset, row_bytes * rows, 0, NULL, NULL),
+    return check (clEnqueueFillBuffer (queue, dst->base, &low, 1, dst->offset,
+                      row_bytes * rows, 0, NULL, NULL),
         "fill a plane", error);
 
   /* OpenCL's own fill knows no pitch. */
   function = gst_surface_device_get_function (device, &surface_op_fill, error);
   return function &&
-      opencl_launch (device, &surface_op_fill, function,
-          &(GstSurfaceCall){ { *dst }, &params, row_bytes, rows }, error);
+      opencl_launch (device, queue, &surface_op_fill, function,
+          (const GstSurfaceCall *[]){
+              &(GstSurfaceCall){ { *dst }, &params, row_bytes, rows } },
+          1, error);
 }
 
 static gboolean
-opencl_record_event (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    gpointer *event, GError **error)
+opencl_record_event (
+    GstSurfaceDevice *device, gpointer queue, gpointer *event, GError **error)
 {
-  cl_command_queue handle = SELF (device)->queues[queue];
-
   if (*event)
     clReleaseEvent (g_steal_pointer (event));
 
   /* Another queue may wait for an event only after a flush. */
   return check (
-             clEnqueueMarkerWithWaitList (handle, 0, NULL, (cl_event *) event),
+             clEnqueueMarkerWithWaitList (queue, 0, NULL, (cl_event *) event),
              "record an event", error) &&
-      check (clFlush (handle), "start its work", error);
+      check (clFlush (queue), "start its work", error);
 }
 
 static gboolean
-opencl_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    gpointer event, GError **error)
+opencl_enqueue_wait (
+    GstSurfaceDevice *device, gpointer queue, gpointer event, GError **error)
 {
-  return check (clEnqueueBarrierWithWaitList (
-                    SELF (device)->queues[queue], 1, (cl_event *) &event, NULL),
+  return check (
+      clEnqueueBarrierWithWaitList (queue, 1, (cl_event *) &event, NULL),
       "order two queues", error);
 }
 
@@ -195,11 +218,11 @@ opencl_wait_event (GstSurfaceDevice *device, gpointer event, GError **error)
 static gboolean
 opencl_event_is_done (GstSurfaceDevice *device, gpointer event)
 {
-  cl_int status = CL_QUEUED;
+  cl_int status = CL_INVALID_EVENT;
 
   clGetEventInfo (
       event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-  return status == CL_COMPLETE;
+  return status <= CL_COMPLETE;
 }
 
 static void
@@ -226,10 +249,8 @@ gst_surface_opencl_device_finalize (GObject *object)
 {
   GstSurfaceOpenclDevice *self = SELF (object);
 
-  for (guint i = 0; i < GST_SURFACE_N_QUEUES && self->queues[i]; i++) {
-    clFinish (self->queues[i]);
-    clReleaseCommandQueue (self->queues[i]);
-  }
+  if (self->mapping)
+    opencl_free_queue (&self->parent, self->mapping);
   if (self->context)
     clReleaseContext (self->context);
 
@@ -243,6 +264,9 @@ gst_surface_opencl_device_class_init (GstSurfaceOpenclDeviceClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = gst_surface_opencl_device_finalize;
   device_class->launch = opencl_launch;
+  device_class->get_batch_limit = opencl_get_batch_limit;
+  device_class->new_queue = opencl_new_queue;
+  device_class->free_queue = opencl_free_queue;
   device_class->alloc = opencl_alloc;
   device_class->free = opencl_free;
   device_class->alloc_pinned = opencl_alloc_pinned;
@@ -310,13 +334,13 @@ create_device (gpointer index, GError **error)
   self->id = g_array_index (devices, cl_device_id, self->parent.index);
   self->parent.is_gpu = is_gpu (self->id);
   clGetDeviceInfo (self->id, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+  self->parent.wait_spins = g_str_has_prefix (name, "NVIDIA");
   self->parent.description = g_strdup_printf ("%s (OpenCL)", name);
 
   self->context = clCreateContext (NULL, 1, &self->id, NULL, NULL, &result);
-  for (guint i = 0; i < GST_SURFACE_N_QUEUES && result == CL_SUCCESS; i++)
-    self->queues[i] = clCreateCommandQueue (
-        self->context, self->id, 0, &result);
   if (check (result, "open the device", error))
+    self->mapping = opencl_new_queue (&self->parent, FALSE, error);
+  if (self->mapping)
     return &self->parent;
 
   gst_object_unref (gst_object_ref_sink (self));

@@ -6,10 +6,15 @@
 
 #define check gst_surface_opencl_check
 
+/* Each call of a batch has arguments of its own, and so its own code. */
+#define MAX_BATCH 16
+
 struct _GstSurfaceOpenclKernel
 {
   cl_program program;
-  cl_kernel kernel;
+  cl_kernel kernel, batch;
+  guint batch_limit,
+      n_set; /* calls that the batch has, and that have arguments */
   guint group[2];
   GMutex lock; /* a kernel's arguments are shared state */
 };
@@ -53,37 +58,61 @@ get_build_log (cl_device_id device, cl_program program)
   return g_utf8_make_valid (g_strstrip (log), -1);
 }
 
-/* The ops' text has no kernel, so that a driver compiles only the op in use. */
-static gchar *
-write_source (const SurfaceOp *op, const guint *group)
+static void
+write_kernel (
+    GString *text, const SurfaceOp *op, const gchar *suffix, guint n_calls)
 {
-  GString *text = g_string_new (NULL);
+  g_string_append_printf (text, "__kernel void %s_%s (", op->name, suffix);
+  for (guint c = 0; c < n_calls; c++) {
+    for (guint i = 0; i < op->n_planes; i++)
+      g_string_append_printf (text, "__global uchar *p%u_%u, ", c, i);
+    g_string_append_printf (
+        text, "Call call%u%s", c, c + 1 < n_calls ? ", " : ")");
+  }
 
-  if (surface_op_is_native (op))
-    return g_string_free (
-        g_string_append (text, op->code->opencl_source), FALSE);
-
-  g_string_printf (text,
-      "#define SURFACE_LANES_X %u\n#define SURFACE_LANES_Y %u\n%s\n"
-      "typedef struct { struct { ulong offset, pitch; } planes[%u];\n"
-      "  int width, height; %s_params params; } Call;\n"
-      "__kernel void %s_kernel (",
-      group[0], group[1], op->code->opencl_source, op->n_planes, op->name,
-      op->name);
-  for (guint i = 0; i < op->n_planes; i++)
-    g_string_append_printf (text, "__global uchar *p%u, ", i);
   g_string_append_printf (text,
-      "Call call) {\n"
-      "  __local %s_shared shared;\n"
-      "  SurfaceItem at = { .width = call.width, .height = call.height };\n",
+      " {\n  __local %s_shared shared;\n  SurfaceItem at = { 0 };\n  Call "
+      "call;\n"
+      "  switch (get_group_id (2)) {\n",
       op->name);
+  for (guint c = 0; c < n_calls; c++) {
+    g_string_append_printf (text,
+        c ? "  case %1$u: call = call%1$u;" : "  default: call = call%1$u;", c);
+    for (guint i = 0; i < op->n_planes; i++)
+      g_string_append_printf (
+          text, " at.planes[%2$u].data = p%1$u_%2$u;", c, i);
+    g_string_append (text, " break;\n");
+  }
+  g_string_append (
+      text, "  }\n  at.width = call.width, at.height = call.height;\n");
   for (guint i = 0; i < op->n_planes; i++)
     g_string_append_printf (text,
-        "  at.planes[%1$u].data = p%1$u + call.planes[%1$u].offset;\n"
+        "  at.planes[%1$u].data += call.planes[%1$u].offset;\n"
         "  at.planes[%1$u].pitch = call.planes[%1$u].pitch;\n",
         i);
   g_string_append_printf (
       text, "  %s_run (&at, &call.params, &shared);\n}\n", op->name);
+}
+
+/* The ops' text has no kernel, so that a driver compiles only the op in use. */
+static gchar *
+write_source (GstSurfaceOpenclKernel *self, const SurfaceOp *op)
+{
+  GString *text;
+
+  if (surface_op_is_native (op))
+    return g_strdup (op->code->opencl_source);
+
+  text = g_string_new (NULL);
+  g_string_printf (text,
+      "#define SURFACE_LANES_X %u\n#define SURFACE_LANES_Y %u\n%s\n"
+      "typedef struct { struct { ulong offset, pitch; } planes[%u];\n"
+      "  int width, height; %s_params params; } Call;\n",
+      self->group[0], self->group[1], op->code->opencl_source, op->n_planes,
+      op->name);
+  write_kernel (text, op, "kernel", 1);
+  if (self->batch_limit > 1)
+    write_kernel (text, op, "batch", self->batch_limit);
   return g_string_free (text, FALSE);
 }
 
@@ -91,6 +120,7 @@ static void
 release (GstSurfaceOpenclKernel *self)
 {
   g_clear_pointer (&self->kernel, clReleaseKernel);
+  g_clear_pointer (&self->batch, clReleaseKernel);
   g_clear_pointer (&self->program, clReleaseProgram);
 }
 
@@ -99,9 +129,10 @@ compile (GstSurfaceOpenclKernel *self, cl_context context, cl_device_id device,
     const SurfaceOp *op, GError **error)
 {
   gboolean native = surface_op_is_native (op);
-  g_autofree gchar *source = write_source (op, self->group);
+  g_autofree gchar *source = write_source (self, op);
   g_autofree gchar *name = g_strconcat (
       op->name, native ? "" : "_kernel", NULL);
+  g_autofree gchar *batch_name = g_strconcat (op->name, "_batch", NULL);
   cl_device_fp_config floats = 0;
   cl_int result;
 
@@ -135,6 +166,8 @@ compile (GstSurfaceOpenclKernel *self, cl_context context, cl_device_id device,
   if (result == CL_INVALID_KERNEL_NAME)
     return GST_SURFACE_FAIL (
         error, LIBRARY, SETTINGS, "There is no kernel called %s", name);
+  if (result == CL_SUCCESS && self->batch_limit > 1)
+    self->batch = clCreateKernel (self->program, batch_name, &result);
   return check (result, "load a kernel", error);
 }
 
@@ -147,6 +180,17 @@ shrink_group (guint *group, size_t limit)
   while (group[0] * group[1] > MAX (limit, 1))
     group[group[1] > 1] /= 2;
   return shrinks;
+}
+
+static size_t
+get_group_limit (cl_kernel kernel, cl_device_id device)
+{
+  size_t limit = G_MAXSIZE;
+
+  if (kernel)
+    clGetKernelWorkGroupInfo (
+        kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
+  return limit;
 }
 
 /* A kernel's own limit depends on its registers, and so may be known only once
@@ -163,8 +207,8 @@ build (GstSurfaceOpenclKernel *self, cl_context context, cl_device_id device,
   do {
     if (!compile (self, context, device, op, error))
       return FALSE;
-    clGetKernelWorkGroupInfo (self->kernel, device, CL_KERNEL_WORK_GROUP_SIZE,
-        sizeof limit, &limit, NULL);
+    limit = MIN (get_group_limit (self->kernel, device),
+        get_group_limit (self->batch, device));
   } while (shrink_group (self->group, limit) && !surface_op_is_native (op));
 
   return op->kind != SURFACE_OP_NATIVE ||
@@ -182,6 +226,18 @@ gst_surface_opencl_kernel_new (cl_context context, cl_device_id device,
     const SurfaceOp *op, GError **error)
 {
   GstSurfaceOpenclKernel *self = g_new0 (GstSurfaceOpenclKernel, 1);
+  cl_device_type type = 0;
+  size_t room = 0;
+
+  /* A processor's launches cost little beside its work, unless tests ask. */
+  clGetDeviceInfo (device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  if (!surface_op_is_native (op) &&
+      (type == CL_DEVICE_TYPE_GPU || g_getenv ("GST_SURFACE_OPENCL_BATCHES")))
+    clGetDeviceInfo (
+        device, CL_DEVICE_MAX_PARAMETER_SIZE, sizeof room, &room, NULL);
+  room = MIN (room, SURFACE_BATCH_BYTES) /
+      (gst_surface_call_get_size (op) + op->n_planes * sizeof (cl_ulong));
+  self->batch_limit = self->n_set = CLAMP (room, 1, MAX_BATCH);
 
   self->group[0] = SURFACE_GROUP_WIDTH;
   self->group[1] = SURFACE_GROUP_HEIGHT;
@@ -200,13 +256,13 @@ gst_surface_opencl_kernel_free (GstSurfaceOpenclKernel *self)
 }
 
 static cl_int
-set_arguments (
-    cl_kernel kernel, const SurfaceOp *op, const GstSurfaceCall *call)
+set_arguments (cl_kernel kernel, guint slot, const SurfaceOp *op,
+    const GstSurfaceCall *call)
 {
   gboolean native = surface_op_is_native (op);
   guint64 record[GST_SURFACE_MAX_RECORD / 8];
   cl_int result = CL_SUCCESS;
-  cl_uint index = 0;
+  cl_uint index = slot * (op->n_planes + 1);
 
 #define SET(size, value) \
   result = result ? result : clSetKernelArg (kernel, index++, size, value)
@@ -225,23 +281,37 @@ set_arguments (
   return result;
 }
 
+guint
+gst_surface_opencl_kernel_get_batch_limit (GstSurfaceOpenclKernel *self)
+{
+  return self->batch_limit;
+}
+
 gboolean
 gst_surface_opencl_kernel_launch (GstSurfaceOpenclKernel *self,
-    cl_command_queue queue, const SurfaceOp *op, const GstSurfaceCall *call,
-    GError **error)
+    cl_command_queue queue, const SurfaceOp *op,
+    const GstSurfaceCall *const *calls, guint n_calls, GError **error)
 {
-  const size_t group[] = { self->group[0], self->group[1] };
-  guint groups[2];
-  cl_int result;
+  const size_t group[] = { self->group[0], self->group[1], 1 };
+  const GstSurfaceCall none = { .params = calls[0]->params };
+  cl_kernel kernel = n_calls > 1 ? self->batch : self->kernel;
+  cl_int result = CL_SUCCESS;
+  guint groups[2], n_slots = 1;
 
-  gst_surface_call_count_groups (call, op, self->group, groups);
+  gst_surface_call_count_groups (calls, n_calls, op, self->group, groups);
 
+  /* An earlier batch's buffers may be gone, so no slot keeps them. */
   g_mutex_lock (&self->lock);
-  result = set_arguments (self->kernel, op, call);
+  if (n_calls > 1) {
+    n_slots = MAX (n_calls, self->n_set);
+    self->n_set = n_calls;
+  }
+  for (guint i = 0; i < n_slots && result == CL_SUCCESS; i++)
+    result = set_arguments (kernel, i, op, i < n_calls ? calls[i] : &none);
   if (result == CL_SUCCESS)
-    result = clEnqueueNDRangeKernel (queue, self->kernel, 2, NULL,
-        (size_t[]){ groups[0] * group[0], groups[1] * group[1] }, group, 0,
-        NULL, NULL);
+    result = clEnqueueNDRangeKernel (queue, kernel, n_calls > 1 ? 3 : 2, NULL,
+        (size_t[]){ groups[0] * group[0], groups[1] * group[1], n_calls },
+        group, 0, NULL, NULL);
   g_mutex_unlock (&self->lock);
 
   return check (result, "launch a kernel", error);

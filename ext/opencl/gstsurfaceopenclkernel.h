@@ -17,8 +17,10 @@ GstSurfaceOpenclKernel *gst_surface_opencl_kernel_new (cl_context context,
 void gst_surface_opencl_kernel_free (GstSurfaceOpenclKernel *kernel);
 
 gboolean gst_surface_opencl_kernel_launch (GstSurfaceOpenclKernel *kernel,
-    cl_command_queue queue, const SurfaceOp *op, const GstSurfaceCall *call,
-    GError **error);
+    cl_command_queue queue, const SurfaceOp *op,
+    const GstSurfaceCall *const *calls, guint n_calls, GError **error);
+guint gst_surface_opencl_kernel_get_batch_limit (
+    GstSurfaceOpenclKernel *kernel);
 
 /* Turns a failure into an error that reads "OpenCL could not @action: ...". */
 gboolean gst_surface_opencl_check (

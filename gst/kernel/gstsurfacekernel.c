@@ -299,19 +299,9 @@ align_input (GstSurfaceKernel *self, GstSurfacePlane *plane, GError **error)
   const GstSurfacePlane *image = &self->parent.images[0];
   gsize pixel = GST_VIDEO_INFO_COMP_PSTRIDE (&self->parent.in, 0);
   GstSurfacePlane original = *plane;
-  GstSurfaceAddress address;
-  gsize start;
 
-  if (pixel == 1)
-    return TRUE;
-  if (!gst_surface_access_device (plane->surface, plane->index,
-          GST_SURFACE_ACCESS_READ, &address, error))
-    return FALSE;
-
-  /* Where the base is a handle and no address, it is aligned, like its memory.
-   */
-  start = GPOINTER_TO_SIZE (address.base) + address.offset + plane->x;
-  if (start % pixel == 0 && address.pitch % pixel == 0)
+  if (plane->x % pixel == 0 &&
+      gst_surface_is_aligned (plane->surface, plane->index, pixel))
     return TRUE;
 
   if (!image->surface || image->row_bytes != plane->row_bytes ||

@@ -271,6 +271,7 @@ static gboolean
 split (
     GstPlaneSplit *self, GstBuffer *inbuf, Branches *branches, GError **error)
 {
+  GST_SURFACE_IN_LANE (gst_surface_binding_get_lane (&self->binding));
   const GstSurfacePlane *planes[GST_PLANE_N_KINDS] = { NULL };
   GstSurfaceFrame frames[GST_PLANE_N_KINDS];
   g_auto (GstSurfaceFrame) in = { NULL };

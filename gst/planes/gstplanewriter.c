@@ -192,6 +192,7 @@ gst_plane_writer_write (GstPlaneWriter *self, const GstPlaneMergePads *pads,
   GstSurfaceFrame frames[GST_PLANE_N_KINDS] = { { NULL } };
   g_auto (GstSurfaceFrame) out = { NULL };
   GstFlowReturn ret = ensure_negotiated (self, pads, error);
+  GST_SURFACE_IN_LANE (gst_surface_binding_get_lane (self->binding));
 
   if (ret == GST_FLOW_OK)
     ret = gst_surface_output_acquire (&self->output, outbuf);

@@ -156,15 +156,24 @@ template <int n_planes, typename Params> struct SurfaceCall
   }
 };
 
-#define SURFACE_KERNELS(name, n_planes)                                  \
-  typedef SurfaceCall<n_planes, name##_params> name##_call;              \
-  extern "C" __global__ void __launch_bounds__ (                         \
-      SURFACE_LANES_X *SURFACE_LANES_Y) name##_kernel (name##_call call) \
-  {                                                                      \
-    __shared__ name##_shared shared;                                     \
-    SurfaceItem at = call.item ();                                       \
-    name##_run (&at, &call.params, &shared);                             \
+#define SURFACE_KERNEL(name, kernel, argument, one_call)  \
+  extern "C" __global__ void __launch_bounds__ (          \
+      SURFACE_LANES_X *SURFACE_LANES_Y) kernel (argument) \
+  {                                                       \
+    __shared__ name##_shared shared;                      \
+    const name##_call call = one_call;                    \
+    SurfaceItem at = call.item ();                        \
+    name##_run (&at, &call.params, &shared);              \
   }
+
+#define SURFACE_KERNELS(name, n_planes)                            \
+  typedef SurfaceCall<n_planes, name##_params> name##_call;        \
+  typedef struct                                                   \
+  {                                                                \
+    name##_call calls[SURFACE_BATCH_LIMIT (sizeof (name##_call))]; \
+  } name##_calls;                                                  \
+  SURFACE_KERNEL (name, name##_kernel, name##_call only, only)     \
+  SURFACE_KERNEL (name, name##_batch, name##_calls all, all.calls[blockIdx.z])
 #else
 /* The backend appends the kernel of the one op that it compiles. */
 #define SURFACE_KERNELS(name, n_planes)

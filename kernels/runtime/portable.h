@@ -46,6 +46,12 @@ typedef ulong uint64_t;
 #define SURFACE_GROUP_WIDTH 32
 #define SURFACE_GROUP_HEIGHT 8
 
+/* A batch's calls are a kernel's arguments, of which CUDA takes 4 KB. */
+#define SURFACE_MAX_BATCH 32
+#define SURFACE_BATCH_BYTES 4096
+#define SURFACE_BATCH_LIMIT(call_size) \
+  SURFACE_MIN (SURFACE_BATCH_BYTES / (call_size), SURFACE_MAX_BATCH)
+
 /* It may have any alignment and any pitch. */
 typedef struct
 {

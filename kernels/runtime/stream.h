@@ -17,6 +17,13 @@
 #define surface_prefetch(p, ahead) \
   __builtin_prefetch ((const void *) ((uintptr_t) (p) + (ahead)), 0, 2)
 
+/* In a loop that waits for another thread. */
+#if defined(__SSE2__)
+#define SURFACE_SPIN_PAUSE() _mm_pause ()
+#else
+#define SURFACE_SPIN_PAUSE() __asm__ volatile("" ::: "memory")
+#endif
+
 /* To an aligned @line. Other threads see it after surface_stream_fence(). */
 static inline __attribute__ ((always_inline)) void
 surface_stream_line (void *line, const void *from)

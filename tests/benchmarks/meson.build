@@ -2,7 +2,7 @@ bench_deps = [surface_dep, gst_app_dep, m_dep]
 bench_support_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: bench_deps,
-  link_with: static_library('benchsupport', 'support/bench.c', 'support/pipeline.c',
+  link_with: static_library('benchsupport', 'support/bench.c', 'support/pace.c', 'support/pipeline.c',
     dependencies: bench_deps))
 
 # Each folder adds benchmark programs.

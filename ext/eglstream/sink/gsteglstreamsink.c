@@ -246,6 +246,7 @@ static GstFlowReturn
 gst_egl_stream_sink_render (GstBaseSink *sink, GstBuffer *buffer)
 {
   GstEglStreamSink *self = GST_EGL_STREAM_SINK (sink);
+  GST_SURFACE_IN_LANE (gst_surface_binding_get_lane (&self->endpoint.binding));
   GstFlowReturn ret = wait_in_dispatcher (
       self, gst_egl_stream_dispatcher_wait_for_consumer);
   g_autoptr (GError) error = NULL;

@@ -124,7 +124,7 @@ gst_egl_stream_src_stop (GstBaseSrc *src)
   /* Frames that downstream has dropped come back when their kernels end. */
   gst_egl_stream_item_clear (&self->next);
   if (self->route)
-    gst_surface_timeline_finish (self->route->device->timeline, NULL);
+    gst_surface_release_settle (self->route->device);
   set_receiver (self, NULL);
 
   gst_surface_output_clear (&self->output);
@@ -293,6 +293,7 @@ follow_caps (GstEglStreamSrc *self)
 static GstFlowReturn
 make_output (GstEglStreamSrc *self, GstBuffer **buffer, GError **error)
 {
+  GST_SURFACE_IN_LANE (gst_surface_binding_get_lane (&self->endpoint.binding));
   const GstVideoInfo *info = &self->output.info;
   guint max_held = self->route->eglstream ? MAX_HELD_OF_APPLICATION : MAX_HELD;
   g_autoptr (GstBuffer) copy = NULL;

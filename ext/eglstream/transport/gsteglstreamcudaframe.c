@@ -272,7 +272,7 @@ gst_egl_stream_cuda_frame_copy (const CUeglFrame *frame, gboolean bottom_up,
   for (guint i = 0; i < layout->n_planes && ok; i++)
     ok = copy_plane (frame, &planes[i], &addresses[i], stream, error);
   if (!gst_surface_cuda_stream_end (
-          device, stream, uses, layout->n_planes, ok ? error : NULL) ||
+          device, stream, uses, layout->n_planes, NULL, ok ? error : NULL) ||
       !ok)
     return FALSE;
 

@@ -19,9 +19,11 @@ G_DEFINE_TYPE (
     GstSurfaceCpuDevice, gst_surface_cpu_device, GST_TYPE_SURFACE_DEVICE);
 
 static gboolean
-gst_surface_cpu_device_launch (GstSurfaceDevice *device, const SurfaceOp *op,
-    gpointer function, const GstSurfaceCall *call, GError **error)
+gst_surface_cpu_device_launch (GstSurfaceDevice *device, gpointer queue,
+    const SurfaceOp *op, gpointer function, const GstSurfaceCall *const *calls,
+    guint n_calls, GError **error)
 {
+  const GstSurfaceCall *call = calls[0];
   SurfacePlane planes[SURFACE_MAX_PLANES];
 
   for (guint i = 0; i < op->n_planes; i++)

@@ -28,6 +28,8 @@ gst_surface_get_counters (GstSurfaceCounters *counters)
     READ (uploaded_bytes),
     READ (downloaded_bytes),
     READ (filled_bytes),
+    READ (batches),
+    READ (batched_launches),
   };
 #undef READ
 }

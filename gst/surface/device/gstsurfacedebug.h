@@ -17,6 +17,7 @@ typedef struct
   gsize allocations; /* of host and device copies */
   gsize live_bytes;
   gsize uploaded_bytes, downloaded_bytes, filled_bytes;
+  gsize batches, batched_launches; /* what batchers launched, and took in */
 } GstSurfaceCounters;
 
 void gst_surface_get_counters (GstSurfaceCounters *counters);

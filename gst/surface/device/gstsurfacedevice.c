@@ -4,8 +4,8 @@
 #include "gstsurfacedebug.h"
 #include "gstsurfaceerror.h"
 #include "gstsurfacehostblock.h"
+#include "gstsurfacelane.h"
 #include "gstsurfaceprogram.h"
-#include "gstsurfacetimeline.h"
 
 #include "kernels/ops/fill.h"
 
@@ -55,9 +55,11 @@ gst_surface_device_dispose (GObject *object)
 {
   GstSurfaceDevice *self = (GstSurfaceDevice *) object;
 
+  if (self->lanes)
+    gst_surface_lanes_free (self->lanes);
+  self->lanes = NULL;
   g_clear_pointer (&self->programs, gst_surface_programs_free);
   gst_surface_host_block_free_spares (self);
-  g_clear_pointer (&self->timeline, gst_surface_timeline_free);
 
   G_OBJECT_CLASS (gst_surface_device_parent_class)->dispose (object);
 }
@@ -83,7 +85,7 @@ static void
 gst_surface_device_init (GstSurfaceDevice *self)
 {
   self->programs = gst_surface_programs_new ();
-  self->timeline = gst_surface_timeline_new (self);
+  gst_surface_lanes_init (self);
 }
 
 GstSurfaceDevice *

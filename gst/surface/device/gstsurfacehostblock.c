@@ -21,6 +21,7 @@ gst_surface_host_block_alloc (GstSurfaceHostBlock *block,
   gboolean huge = size >= 2 * HUGE_PAGE_SIZE;
   gpointer data;
 
+  *block = (GstSurfaceHostBlock){ NULL };
   block->is_pinned = klass->alloc_pinned &&
       klass->alloc_pinned (device, size, &block->pinned);
   if (block->is_pinned) {

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "gstsurfaceprogram.h"
-#include "gstsurfacetimeline.h"
 
 struct _GstSurfaceProgram
 {
@@ -48,11 +47,9 @@ program_new (GstSurfaceDevice *device)
 static void
 program_free (GstSurfaceProgram *self)
 {
-  if (self->function) {
-    gst_surface_timeline_wait_idle (self->device->timeline, NULL);
+  if (self->function)
     GST_SURFACE_DEVICE_GET_CLASS (self->device)
         ->unload (self->device, self->function);
-  }
   g_mutex_clear (&self->lock);
   g_free (self->source);
   g_free (self);

@@ -23,8 +23,6 @@ typedef struct _GstSurfaceProgram GstSurfaceProgram;
  * the compiler's log. */
 GstSurfaceProgram *gst_surface_program_new (
     GstSurfaceDevice *device, const SurfaceOp *op, GError **error);
-
-/* Its last user waits for the device's work first. */
 void gst_surface_program_unref (GstSurfaceProgram *program);
 
 gpointer gst_surface_program_get_function (GstSurfaceProgram *program);

@@ -2,12 +2,16 @@
 
 #include "gstsurfacebinding.h"
 #include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfacerelease.h>
 #include <gst/surface/device/gstsurfacedebug.h>
 #include <gst/surface/memory/gstsurfacekind.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
 #define MAX_PITCH_ALIGN 65536
+
+/* A context with a "lane", and its "device". */
+#define LANE_CONTEXT_TYPE "gst.surface.lane"
 
 GstContext *
 gst_surface_device_context_new (GstSurfaceDevice *device)
@@ -123,10 +127,86 @@ gst_surface_binding_get_device (GstSurfaceBinding *self)
   return device;
 }
 
+static gboolean
+ask_for_lane (GstElement *element, GstPad *pad, gpointer data)
+{
+  GstSurfaceBinding *found = data;
+  g_autoptr (GstQuery) query = gst_query_new_context (LANE_CONTEXT_TYPE);
+  g_autoptr (GstSurfaceDevice) device = NULL;
+  GstContext *context = NULL;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_context (query, &context);
+  if (context &&
+      gst_structure_get (gst_context_get_structure (context), "device",
+          GST_TYPE_SURFACE_DEVICE, &device, NULL) &&
+      device == found->device)
+    gst_structure_get (gst_context_get_structure (context), "lane",
+        GST_TYPE_SURFACE_LANE, &found->lane, NULL);
+  return found->lane == NULL;
+}
+
+GstSurfaceLane *
+gst_surface_binding_get_lane (GstSurfaceBinding *self)
+{
+  GstSurfaceBinding found = { .device = self->device };
+
+  if (self->lane || !self->device || gst_surface_device_is_host (self->device))
+    return self->lane;
+
+  gst_element_foreach_sink_pad (self->element, ask_for_lane, &found);
+  if (!found.lane)
+    found.lane = gst_surface_lane_new (self->device);
+
+  GST_OBJECT_LOCK (self->element);
+  self->lane = found.lane;
+  GST_OBJECT_UNLOCK (self->element);
+
+  return self->lane;
+}
+
+static GstContext *
+lane_context_new (GstSurfaceBinding *self)
+{
+  GstContext *context = NULL;
+
+  GST_OBJECT_LOCK (self->element);
+  if (self->lane) {
+    context = gst_context_new (LANE_CONTEXT_TYPE, FALSE);
+    /* Fields are freed in order, and the lane needs its device. */
+    gst_structure_set (gst_context_writable_structure (context), "lane",
+        GST_TYPE_SURFACE_LANE, self->lane, "device", GST_TYPE_SURFACE_DEVICE,
+        self->device, NULL);
+  }
+  GST_OBJECT_UNLOCK (self->element);
+
+  return context;
+}
+
+static void
+leave_lane (GstSurfaceBinding *self)
+{
+  GstSurfaceLane *lane;
+
+  GST_OBJECT_LOCK (self->element);
+  lane = g_steal_pointer (&self->lane);
+  GST_OBJECT_UNLOCK (self->element);
+
+  if (lane) {
+    gst_surface_lane_finish (lane, NULL);
+    gst_surface_lane_unref (lane);
+  } else if (self->device) {
+    gst_surface_release_settle (self->device);
+  }
+}
+
 static void
 set_device (GstSurfaceBinding *self, GstSurfaceDevice *device)
 {
   GstSurfaceDevice *old;
+
+  if (device != self->device)
+    leave_lane (self);
 
   GST_OBJECT_LOCK (self->element);
   old = self->device;
@@ -137,8 +217,6 @@ set_device (GstSurfaceBinding *self, GstSurfaceDevice *device)
     GST_INFO_OBJECT (self->element, "running on %s", device->description);
     g_object_notify (G_OBJECT (self->element), "active-backend");
   }
-  if (old && old != device)
-    gst_surface_timeline_finish (old->timeline, NULL);
   gst_clear_object (&old);
 }
 
@@ -350,8 +428,8 @@ gst_surface_binding_change_state (GstSurfaceBinding *self,
       (opens && ret == GST_STATE_CHANGE_FAILURE) ||
       (transition == GST_STATE_CHANGE_PAUSED_TO_READY && !named))
     set_device (self, NULL);
-  else if (transition == GST_STATE_CHANGE_PAUSED_TO_READY && self->device)
-    gst_surface_timeline_finish (self->device->timeline, NULL);
+  else if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    leave_lane (self);
   return ret;
 }
 
@@ -377,6 +455,8 @@ gst_surface_binding_query (GstSurfaceBinding *self, GstQuery *query)
   kind = find_kind (type);
   if (g_str_equal (type, GST_SURFACE_DEVICE_CONTEXT_TYPE))
     context = gst_surface_device_context_new (device);
+  else if (g_str_equal (type, LANE_CONTEXT_TYPE))
+    context = lane_context_new (self);
   else if (kind)
     context = kind->context_new (device);
 

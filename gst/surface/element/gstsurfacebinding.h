@@ -6,6 +6,7 @@
 #pragma once
 
 #include <gst/surface/device/gstsurfacedevice.h>
+#include <gst/surface/device/gstsurfacelane.h>
 
 G_BEGIN_DECLS
 
@@ -42,6 +43,7 @@ typedef struct
   guint pitch_align;
   GstSurfaceDevice *device;
   const gchar *input_route, *output_route;
+  GstSurfaceLane *lane;
 } GstSurfaceBinding;
 
 /* For the memory-route property. @route is a static string, or NULL. */
@@ -92,6 +94,10 @@ gboolean gst_surface_binding_query (
 
 /* A reference to the device, or NULL, for use outside the streaming thread. */
 GstSurfaceDevice *gst_surface_binding_get_device (GstSurfaceBinding *binding);
+
+/* For the streaming thread: the element's lane on its device, which is that of
+ * the element upstream if there is one. NULL on the host. */
+GstSurfaceLane *gst_surface_binding_get_lane (GstSurfaceBinding *binding);
 
 /* Moves to the device where a frame is (NULL for the host), if the properties
  * allow and that saves a transfer. Returns TRUE if the device changed. */

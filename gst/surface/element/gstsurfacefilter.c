@@ -439,6 +439,7 @@ process (GstSurfaceFilter *self, GstBuffer *inbuf, GstBuffer **outbuf,
     GError **error)
 {
   GstSurfaceFilterClass *klass = SUBCLASS (self);
+  GST_SURFACE_IN_LANE (gst_surface_binding_get_lane (&self->binding));
   g_auto (GstSurfaceFrame) in = { NULL };
   g_auto (GstSurfaceFrame) out = { NULL };
   gboolean passes, changes, ok;

@@ -163,7 +163,7 @@ gst_surface_input_stage (GstSurfaceInput *self, GstSurfaceFrame *frame,
             gst_buffer_peek_memory (frame->staged, 0), NULL),
         i);
     staged.rows = plane->rows;
-    if (!gst_surface_plane_upload (&staged, plane, error))
+    if (!gst_surface_plane_stage (&staged, plane, error))
       return FALSE;
     *plane = staged;
   }

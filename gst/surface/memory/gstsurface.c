@@ -7,6 +7,10 @@
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
+/* Kernels read a frame in place this often, which serves statistics and then a
+ * conversion. A plane that is read more is worth its upload. */
+#define MAX_READS_IN_PLACE 2
+
 /* With neither copy current and no constant, a plane holds nothing yet, and
  * whichever copy is used first becomes current as it is. */
 typedef struct
@@ -15,6 +19,8 @@ typedef struct
   gboolean on_host, on_device;
   gboolean is_constant;
   guint16 pattern;
+  gboolean written_in_place;
+  guint reads_in_place;
 } Plane;
 
 struct _GstSurface
@@ -31,13 +37,12 @@ struct _GstSurface
   gpointer memory; /* our own device allocation */
   Plane planes[GST_VIDEO_MAX_PLANES];
 
-  /* Work on the device copy. An upload also reads the host copy, and a download
-   * also writes it. */
-  GstSurfaceFence writes, reads;
+  GstSurfaceHazards host_work, device_work;
+  GstSurfaceLane *lane; /* of the last write; for work outside any lane */
 
   /* Somebody else could have written between the rows. */
   gboolean host_padding_dirty, device_padding_dirty;
-  gboolean read_by_host; /* since it was last published */
+  gboolean read_by_host, read_by_device; /* since it was last published */
 };
 
 #define BACKEND(self) GST_SURFACE_DEVICE_GET_CLASS ((self)->device)
@@ -84,20 +89,9 @@ gst_surface_ref (GstSurface *self)
   return self;
 }
 
-static GstSurfaceFence
-all_work (GstSurface *self)
-{
-  GstSurfaceFence fence = self->writes;
-
-  gst_surface_fence_merge (&fence, &self->reads);
-  return fence;
-}
-
 static void
-free_when_idle (gpointer data)
+free_now (GstSurface *self)
 {
-  GstSurface *self = data;
-
   if (self->memory) {
     BACKEND (self)->free (self->device, self->memory);
     GST_SURFACE_COUNT (live_bytes, -self->layout.size);
@@ -117,23 +111,31 @@ free_when_idle (gpointer data)
   g_free (self);
 }
 
+/* The newest work goes first, as it mostly implies the older. */
+static void
+free_when_idle (gpointer data)
+{
+  GstSurface *self = data;
+  GstSurfaceFence fence;
+
+  while (gst_surface_hazards_pop (&self->host_work, &fence) ||
+      gst_surface_hazards_pop (&self->device_work, &fence)) {
+    /* These are dropped for every frame, on a streaming thread. */
+    if ((self->release || self->foreign_device) &&
+        !gst_surface_fence_is_reached (&fence)) {
+      gst_surface_release_after (&fence, free_when_idle, self);
+      return;
+    }
+    gst_surface_fence_wait (&fence, NULL);
+  }
+  free_now (self);
+}
+
 void
 gst_surface_unref (GstSurface *self)
 {
-  GstSurfaceFence fence;
-
-  if (!g_atomic_ref_count_dec (&self->refs))
-    return;
-
-  fence = all_work (self);
-  if (self->release || self->foreign_device) {
-    /* This happens for every frame, on a streaming thread. */
-    gst_surface_timeline_defer (
-        self->device->timeline, &fence, free_when_idle, self);
-  } else {
-    gst_surface_timeline_wait (self->device->timeline, &fence, NULL);
+  if (g_atomic_ref_count_dec (&self->refs))
     free_when_idle (self);
-  }
 }
 
 GstSurfaceDevice *
@@ -160,7 +162,32 @@ gst_surface_is_on_device (GstSurface *self, guint plane)
   LOCK_FOR_SCOPE (self);
 
   return !gst_surface_device_is_host (self->device) &&
-      (self->planes[plane].on_device || self->planes[plane].is_constant);
+      (self->planes[plane].on_device || self->planes[plane].is_constant ||
+          self->planes[plane].written_in_place);
+}
+
+gboolean
+gst_surface_is_aligned (GstSurface *self, guint index, gsize bytes)
+{
+  const GstSurfacePlaneLayout *own = &self->layout.planes[index];
+  const GstSurfaceAddress *foreign = &self->planes[index].address;
+
+  return (self->foreign_device ?
+                 (GPOINTER_TO_SIZE (foreign->base) + foreign->offset) |
+                     foreign->pitch :
+                 own->offset | own->pitch) %
+      bytes ==
+      0;
+}
+
+gboolean
+gst_surface_suits_in_place (GstSurface *self, guint index)
+{
+  const GstSurfacePlaneLayout *plane = &self->layout.planes[index];
+
+  return !self->foreign_device && !self->foreign_host &&
+      (self->device->is_unified ||
+          plane->row_bytes * plane->rows <= self->device->max_in_place);
 }
 
 static gboolean
@@ -180,19 +207,30 @@ ensure_host_copy (GstSurface *self, GError **error)
       &self->host, self->device, self->layout.size, error);
 }
 
+static GstSurfaceQueue *
+find_queue (GstSurface *self, GstSurfaceDirection direction)
+{
+  return gst_surface_lane_get_queue (
+      gst_surface_lane_find (self->device, self->lane), direction);
+}
+
 static gboolean
 fill_on_device (GstSurface *self, const GstSurfaceAddress *address,
     gsize row_bytes, guint rows, guint16 pattern, GError **error)
 {
-  GstSurfaceTimeline *timeline = self->device->timeline;
-  GstSurfaceFence fence = all_work (self);
+  GstSurfaceQueue *queue = find_queue (self, GST_SURFACE_ON_DEVICE);
+  gpointer handle = gst_surface_queue_get_handle (queue, error);
+  GstSurfaceWaits waits = { 0 };
+  GstSurfaceFence fence = { NULL };
+  gboolean ok;
 
-  return gst_surface_timeline_order (
-             timeline, GST_SURFACE_QUEUE_COMPUTE, &fence, error) &&
+  gst_surface_hazards_find (&self->device_work, TRUE, &waits);
+  ok = handle && gst_surface_waits_apply (&waits, queue, error) &&
       BACKEND (self)->fill (
-          self->device, address, row_bytes, rows, pattern, error) &&
-      gst_surface_timeline_submit (
-          timeline, GST_SURFACE_QUEUE_COMPUTE, &self->writes, error);
+          self->device, handle, address, row_bytes, rows, pattern, error) &&
+      gst_surface_queue_submit (queue, GST_SURFACE_SUBMIT_PLAIN, &fence, error);
+  gst_surface_hazards_add (&self->device_work, TRUE, &fence);
+  return ok;
 }
 
 static gboolean
@@ -228,59 +266,54 @@ ensure_device_copy (GstSurface *self, GError **error)
 /* Enqueues an upload or a download. Only pixels move, never padding. An upload
  * can fill the host copy from @src on the way. */
 static gboolean
-transfer (GstSurface *self, guint index, GstSurfaceQueue queue,
+transfer (GstSurface *self, guint index, GstSurfaceDirection direction,
     const SurfacePlane *src, GError **error)
 {
   const GstSurfacePlaneLayout *layout = &self->layout.planes[index];
-  GstSurfaceTimeline *timeline = self->device->timeline;
   GstSurfaceAddress host = { self->host.data, layout->offset, layout->pitch };
   GstSurfaceAddress *device = &self->planes[index].address;
-  gboolean up = queue == GST_SURFACE_QUEUE_UPLOAD;
-  GstSurfaceFence after = up ? all_work (self) : self->writes;
-  gboolean ok;
+  GstSurfaceQueue *queue = find_queue (self, direction);
+  gpointer handle = gst_surface_queue_get_handle (queue, error);
+  gboolean up = direction == GST_SURFACE_TO_DEVICE, ok;
+  GstSurfaceWaits waits = { 0 };
+  GstSurfaceFence fence;
 
   GST_LOG_OBJECT (self->device, "%s plane %u of %p",
       up ? "uploading" : "downloading", index, self);
-  if (!gst_surface_timeline_order (timeline, queue, &after, error))
+  gst_surface_hazards_find (&self->device_work, up, &waits);
+  gst_surface_hazards_find (&self->host_work, !up, &waits);
+  if (!handle || !gst_surface_waits_apply (&waits, queue, error))
     return FALSE;
 
   if (src)
-    ok = gst_surface_host_copy_and_upload (self->device, device, &host, src,
-        layout->row_bytes, layout->rows, error);
+    ok = gst_surface_host_copy_and_upload (self->device, handle, device, &host,
+        src, layout->row_bytes, layout->rows, error);
   else
-    ok = BACKEND (self)->copy (self->device, queue, up ? device : &host,
-        up ? &host : device, layout->row_bytes, layout->rows, error);
+    ok = BACKEND (self)->copy (self->device, handle, direction,
+        up ? device : &host, up ? &host : device, layout->row_bytes,
+        layout->rows, error);
 
   if (up)
     GST_SURFACE_COUNT (uploaded_bytes, layout->row_bytes * layout->rows);
   else
     GST_SURFACE_COUNT (downloaded_bytes, layout->row_bytes * layout->rows);
+
   /* Even after a failure, some bands may be under way. */
-  return gst_surface_timeline_submit (timeline, queue,
-             up ? &self->writes : &self->reads, ok ? error : NULL) &&
+  ok = gst_surface_queue_submit (
+           queue, GST_SURFACE_SUBMIT_AWAITED, &fence, ok ? error : NULL) &&
       ok;
-}
-
-/* The transfers that the host has to wait for before @access. */
-static GstSurfaceFence
-host_fence (GstSurface *self, GstSurfaceAccess access)
-{
-  GstSurfaceFence fence = { { 0 } };
-
-  fence.points[GST_SURFACE_QUEUE_DOWNLOAD] =
-      self->reads.points[GST_SURFACE_QUEUE_DOWNLOAD];
-  if (access & GST_SURFACE_ACCESS_WRITE)
-    fence.points[GST_SURFACE_QUEUE_UPLOAD] =
-        self->writes.points[GST_SURFACE_QUEUE_UPLOAD];
-  return fence;
+  gst_surface_hazards_add (&self->device_work, up, &fence);
+  gst_surface_hazards_add (&self->host_work, !up, &fence);
+  return ok;
 }
 
 static gboolean
 wait_to_write_on_host (GstSurface *self, GError **error)
 {
-  GstSurfaceFence fence = host_fence (self, GST_SURFACE_ACCESS_WRITE);
+  GstSurfaceWaits waits = { 0 };
 
-  return gst_surface_timeline_wait (self->device->timeline, &fence, error);
+  gst_surface_hazards_find (&self->host_work, TRUE, &waits);
+  return gst_surface_waits_apply (&waits, NULL, error);
 }
 
 static gboolean
@@ -299,7 +332,7 @@ update_host_plane (GstSurface *self, guint index, GError **error)
         layout->row_bytes, layout->rows, plane->pattern);
     GST_SURFACE_COUNT (filled_bytes, layout->row_bytes * layout->rows);
   } else if (plane->on_device &&
-      !transfer (self, index, GST_SURFACE_QUEUE_DOWNLOAD, NULL, error)) {
+      !transfer (self, index, GST_SURFACE_TO_HOST, NULL, error)) {
     return FALSE;
   }
   plane->on_host = TRUE;
@@ -321,16 +354,22 @@ update_device_plane (GstSurface *self, guint index, GError **error)
       return FALSE;
     GST_SURFACE_COUNT (filled_bytes, layout->row_bytes * layout->rows);
   } else if (plane->on_host &&
-      !transfer (self, index, GST_SURFACE_QUEUE_UPLOAD, NULL, error)) {
+      !transfer (self, index, GST_SURFACE_TO_DEVICE, NULL, error)) {
     return FALSE;
   }
   plane->on_device = TRUE;
   return TRUE;
 }
 
+static void
+set_written (Plane *plane, gboolean on_host, gboolean on_device)
+{
+  *plane = (Plane){ plane->address, on_host, on_device };
+}
+
 static gboolean
 prepare_host (GstSurface *self, guint planes, GstSurfaceAccess access,
-    GstSurfaceFence *fence, GError **error)
+    GstSurfaceWaits *waits, GstSurfaceLane **lane, GError **error)
 {
   LOCK_FOR_SCOPE (self);
 
@@ -344,60 +383,115 @@ prepare_host (GstSurface *self, guint planes, GstSurfaceAccess access,
       continue;
 
     if (access & GST_SURFACE_ACCESS_READ) {
-      self->read_by_host |= plane->on_device && !plane->is_constant;
+      self->read_by_host |= (plane->on_device || plane->written_in_place) &&
+          !plane->is_constant;
       if (!update_host_plane (self, i, error))
         return FALSE;
     }
-    if (access & GST_SURFACE_ACCESS_WRITE) {
-      plane->on_host = TRUE;
-      plane->on_device = FALSE;
-    }
-    if (access & (GST_SURFACE_ACCESS_WRITE | GST_SURFACE_ACCESS_EXPORT))
+    if (access & GST_SURFACE_ACCESS_WRITE)
+      set_written (plane, TRUE, FALSE);
+    if (access & GST_SURFACE_ACCESS_EXPORT)
       plane->is_constant = FALSE;
   }
 
   self->host_padding_dirty |= (access & GST_SURFACE_ACCESS_EXPORT) != 0;
-  *fence = host_fence (self, access);
+  gst_surface_hazards_find (
+      &self->host_work, access & GST_SURFACE_ACCESS_WRITE, waits);
+  *lane = self->lane;
   return TRUE;
+}
+
+/* A download must not hold up the common lane while it waits for an
+ * application's stream. */
+static gboolean
+wait_for_producer (GstSurface *self, GError **error)
+{
+  GstSurfaceWaits waits = { 0 };
+
+  g_mutex_lock (&self->lock);
+  gst_surface_hazards_find (&self->device_work, FALSE, &waits);
+  g_mutex_unlock (&self->lock);
+
+  return !gst_surface_waits_are_open_ended (&waits) ||
+      gst_surface_waits_apply (&waits, NULL, error);
 }
 
 guint8 *
 gst_surface_access_host (
     GstSurface *self, guint planes, GstSurfaceAccess access, GError **error)
 {
-  GstSurfaceFence fence;
+  GstSurfaceWaits waits = { 0 };
+  GstSurfaceLane *lane;
 
   /* Waiting is done unlocked, so that other readers can go on meanwhile. */
-  if (!prepare_host (self, planes, access, &fence, error) ||
-      !gst_surface_timeline_wait (self->device->timeline, &fence, error))
+  if ((self->foreign_device && !wait_for_producer (self, error)) ||
+      !prepare_host (self, planes, access, &waits, &lane, error) ||
+      !gst_surface_waits_apply (&waits, NULL, error) ||
+      (lane && !gst_surface_lane_check (lane, error)))
     return NULL;
   return self->host.data;
 }
 
-gboolean
-gst_surface_access_device (GstSurface *self, guint index,
-    GstSurfaceAccess access, GstSurfaceAddress *address, GError **error)
+/* Whether the device is to work in the host copy. A small frame is written
+ * there if only the host wanted the last one. */
+static gboolean
+goes_in_place (GstSurface *self, guint index, GstSurfaceAccess access)
 {
-  LOCK_FOR_SCOPE (self);
+  const Plane *plane = &self->planes[index];
+
+  if ((access & (GST_SURFACE_ACCESS_EXPORT | GST_SURFACE_ACCESS_TABLE)) ||
+      !gst_surface_suits_in_place (self, index))
+    return FALSE;
+  if (self->device->is_unified && !self->memory)
+    return ensure_host_copy (self, NULL) && self->host.pinned.on_device;
+  if (!(access & GST_SURFACE_ACCESS_ONCE) || !self->host.pinned.on_device)
+    return FALSE;
+  if (access & GST_SURFACE_ACCESS_WRITE)
+    return !(access & GST_SURFACE_ACCESS_READ) && self->read_by_host &&
+        !self->read_by_device;
+  return plane->on_host && !plane->on_device && !plane->is_constant &&
+      plane->reads_in_place < MAX_READS_IN_PLACE;
+}
+
+static gboolean
+access_in_place (GstSurface *self, guint index, GstSurfaceAccess access,
+    GstSurfaceAddress *address, GError **error)
+{
+  const GstSurfacePlaneLayout *layout = &self->layout.planes[index];
+  gsize crossing = self->device->is_unified ? 0 :
+                                              layout->row_bytes * layout->rows;
   Plane *plane = &self->planes[index];
-  GstSurfaceFence fence;
 
-  if (!ensure_device_copy (self, error))
-    return FALSE;
   if ((access & GST_SURFACE_ACCESS_READ) &&
-      !update_device_plane (self, index, error))
-    return FALSE;
-
-  fence = access & GST_SURFACE_ACCESS_WRITE ? all_work (self) : self->writes;
-  if (!gst_surface_timeline_order (
-          self->device->timeline, GST_SURFACE_QUEUE_COMPUTE, &fence, error))
+      !update_host_plane (self, index, error))
     return FALSE;
 
   if (access & GST_SURFACE_ACCESS_WRITE) {
-    plane->on_device = TRUE;
-    plane->on_host = FALSE;
+    set_written (plane, TRUE, FALSE);
+    plane->written_in_place = TRUE;
+    GST_SURFACE_COUNT (downloaded_bytes, crossing);
+  } else if (plane->reads_in_place++ == 0) {
+    GST_SURFACE_COUNT (uploaded_bytes, crossing);
   }
-  if (access & (GST_SURFACE_ACCESS_WRITE | GST_SURFACE_ACCESS_EXPORT))
+  *address = (GstSurfaceAddress){ self->host.pinned.on_device, layout->offset,
+    layout->pitch };
+  return TRUE;
+}
+
+static gboolean
+access_device_copy (GstSurface *self, guint index, GstSurfaceAccess access,
+    GstSurfaceAddress *address, GError **error)
+{
+  Plane *plane = &self->planes[index];
+
+  if (!ensure_device_copy (self, error) ||
+      ((access & GST_SURFACE_ACCESS_READ) &&
+          !update_device_plane (self, index, error)))
+    return FALSE;
+
+  if (access & GST_SURFACE_ACCESS_WRITE)
+    set_written (plane, FALSE, TRUE);
+  if (access & GST_SURFACE_ACCESS_EXPORT)
     plane->is_constant = FALSE;
   if ((access & GST_SURFACE_ACCESS_WRITE) &&
       (access & GST_SURFACE_ACCESS_EXPORT))
@@ -407,14 +501,44 @@ gst_surface_access_device (GstSurface *self, guint index,
   return TRUE;
 }
 
+static GstSurfaceHazards *
+get_hazards (GstSurface *self, GstSurfaceAccess access)
+{
+  return access & GST_SURFACE_ACCESS_IN_PLACE ? &self->host_work :
+                                                &self->device_work;
+}
+
+gboolean
+gst_surface_access_device (GstSurface *self, guint index,
+    GstSurfaceAccess *access, GstSurfaceAddress *address,
+    GstSurfaceWaits *waits, GError **error)
+{
+  LOCK_FOR_SCOPE (self);
+  gboolean writes = (*access & GST_SURFACE_ACCESS_WRITE) != 0,
+           in_place = goes_in_place (self, index, *access);
+
+  *access = in_place ? *access | GST_SURFACE_ACCESS_IN_PLACE :
+                       *access & ~GST_SURFACE_ACCESS_IN_PLACE;
+  if (writes || !self->lane)
+    self->lane = gst_surface_lane_find (self->device, self->lane);
+  self->read_by_device |= !writes;
+
+  if (!(in_place ? access_in_place : access_device_copy) (
+          self, index, *access, address, error))
+    return FALSE;
+
+  gst_surface_hazards_find (get_hazards (self, *access), writes, waits);
+  return TRUE;
+}
+
 void
 gst_surface_add_fence (
     GstSurface *self, GstSurfaceAccess access, const GstSurfaceFence *fence)
 {
   LOCK_FOR_SCOPE (self);
 
-  gst_surface_fence_merge (
-      access & GST_SURFACE_ACCESS_WRITE ? &self->writes : &self->reads, fence);
+  gst_surface_hazards_add (
+      get_hazards (self, access), access & GST_SURFACE_ACCESS_WRITE, fence);
 }
 
 void
@@ -426,9 +550,7 @@ gst_surface_set_constant (GstSurface *self, guint index, guint16 pattern)
   if (plane->is_constant && plane->pattern == pattern)
     return;
 
-  plane->is_constant = TRUE;
-  plane->pattern = pattern;
-  plane->on_host = plane->on_device = FALSE;
+  *plane = (Plane){ plane->address, .is_constant = TRUE, .pattern = pattern };
 }
 
 gboolean
@@ -437,7 +559,7 @@ gst_surface_publish (GstSurface *self, GError **error)
   LOCK_FOR_SCOPE (self);
   gboolean download = self->read_by_host;
 
-  self->read_by_host = FALSE;
+  self->read_by_host = self->read_by_device = FALSE;
   for (guint i = 0; download && i < self->layout.n_planes; i++) {
     if (!update_host_plane (self, i, error))
       return FALSE;
@@ -451,6 +573,7 @@ gst_surface_prefetch (GstSurface *self, guint plane, GError **error)
   LOCK_FOR_SCOPE (self);
 
   return gst_surface_device_is_host (self->device) ||
+      (self->device->is_unified && gst_surface_suits_in_place (self, plane)) ||
       (ensure_device_copy (self, error) &&
           update_device_plane (self, plane, error));
 }
@@ -466,9 +589,9 @@ gst_surface_copy_to_device (
       !wait_to_write_on_host (self, error))
     return FALSE;
 
-  plane->is_constant = FALSE;
+  set_written (plane, FALSE, FALSE);
   plane->on_host = plane->on_device = transfer (
-      self, index, GST_SURFACE_QUEUE_UPLOAD, src, error);
+      self, index, GST_SURFACE_TO_DEVICE, src, error);
   return plane->on_device;
 }
 
@@ -495,6 +618,6 @@ gst_surface_recycle (GstSurface *self)
 
   for (guint i = 0; i < self->layout.n_planes; i++) {
     if (!self->planes[i].is_constant)
-      self->planes[i].on_host = self->planes[i].on_device = FALSE;
+      set_written (&self->planes[i], FALSE, FALSE);
   }
 }

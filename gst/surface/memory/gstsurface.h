@@ -10,11 +10,13 @@
 
 #pragma once
 
+#include "gstsurfacehazards.h"
 #include "gstsurfacelayout.h"
 
 #include <gst/surface/device/gstsurfacedebug.h>
 #include <gst/surface/device/gstsurfacedevice.h>
-#include <gst/surface/device/gstsurfacetimeline.h>
+#include <gst/surface/device/gstsurfacelane.h>
+#include <gst/surface/device/gstsurfacerelease.h>
 
 G_BEGIN_DECLS
 
@@ -31,6 +33,13 @@ typedef enum
   /* Code that is not ours gets the address, so nothing remembered about the
    * contents can be trusted afterwards. */
   GST_SURFACE_ACCESS_EXPORT = 1 << 2,
+  /* By the device, in one sweep: it may then reach a small plane in the host
+   * copy, which is quicker than a transfer. */
+  GST_SURFACE_ACCESS_ONCE = 1 << 3,
+  /* By the device, of a table: only device memory will do. */
+  GST_SURFACE_ACCESS_TABLE = 1 << 4,
+  /* A result: the device was given the host copy. */
+  GST_SURFACE_ACCESS_IN_PLACE = 1 << 5,
 } GstSurfaceAccess;
 
 typedef struct
@@ -66,7 +75,7 @@ const GstSurfaceLayout *gst_surface_get_layout (GstSurface *surface);
 gpointer gst_surface_get_release_data (
     GstSurface *surface, GDestroyNotify release);
 
-/* Whether using @plane on the device needs no upload. */
+/* Whether @plane is on the device, or was made by it. */
 gboolean gst_surface_is_on_device (GstSurface *surface, guint plane);
 
 /* Makes the planes in the bit mask @planes ready for @access by the host,
@@ -74,12 +83,20 @@ gboolean gst_surface_is_on_device (GstSurface *surface, guint plane);
 guint8 *gst_surface_access_host (
     GstSurface *surface, guint planes, GstSurfaceAccess access, GError **error);
 
-/* Makes @plane ready for @access by work enqueued next on the compute queue.
- * That work's fence must then go to gst_surface_add_fence(). */
+/* Makes @plane ready for *@access by work on the device that comes after
+ * @waits. That work's fence must then go to gst_surface_add_fence(), with
+ * *@access as this leaves it. */
 gboolean gst_surface_access_device (GstSurface *surface, guint plane,
-    GstSurfaceAccess access, GstSurfaceAddress *address, GError **error);
+    GstSurfaceAccess *access, GstSurfaceAddress *address,
+    GstSurfaceWaits *waits, GError **error);
 void gst_surface_add_fence (
     GstSurface *surface, GstSurfaceAccess access, const GstSurfaceFence *fence);
+
+/* Whether the device's address and pitch of @plane are multiples of @bytes. */
+gboolean gst_surface_is_aligned (GstSurface *surface, guint plane, gsize bytes);
+
+/* Whether an upload of @plane is better left out until it proves necessary. */
+gboolean gst_surface_suits_in_place (GstSurface *surface, guint plane);
 
 /* Declares that @plane is the two bytes of @pattern repeated, low byte first.
  * A copy is filled when it is next used, unless it still holds the pattern. */

@@ -93,6 +93,7 @@ gst_surface_host_copy (const SurfacePlane *dst, const SurfacePlane *src,
 typedef struct
 {
   GstSurfaceDevice *device;
+  gpointer queue;
   GstSurfaceAddress dst, pinned;
   gsize row_bytes;
   gboolean bypass_cache;
@@ -116,8 +117,8 @@ upload_copied_rows (Upload *upload)
   dst.offset += first * dst.pitch;
   pinned.offset += first * pinned.pitch;
   GST_SURFACE_DEVICE_GET_CLASS (upload->device)
-      ->copy (upload->device, GST_SURFACE_QUEUE_UPLOAD, &dst, &pinned,
-          upload->row_bytes, upload->next_row - first, &upload->error);
+      ->copy (upload->device, upload->queue, GST_SURFACE_TO_DEVICE, &dst,
+          &pinned, upload->row_bytes, upload->next_row - first, &upload->error);
 }
 
 static void
@@ -132,7 +133,7 @@ upload_slice (const SurfaceSlice *slice)
 }
 
 gboolean
-gst_surface_host_copy_and_upload (GstSurfaceDevice *device,
+gst_surface_host_copy_and_upload (GstSurfaceDevice *device, gpointer queue,
     const GstSurfaceAddress *dst, const GstSurfaceAddress *pinned,
     const SurfacePlane *src, gsize row_bytes, guint rows, GError **error)
 {
@@ -140,7 +141,7 @@ gst_surface_host_copy_and_upload (GstSurfaceDevice *device,
     { (guint8 *) pinned->base + pinned->offset, (gint) pinned->pitch }, *src
   };
   g_autofree gint *ends = g_new0 (gint, rows + 1);
-  Upload upload = { device, *dst, *pinned, row_bytes,
+  Upload upload = { device, queue, *dst, *pinned, row_bytes,
     row_bytes * rows >= BYPASS_CACHE_BYTES, ends, g_thread_self () };
 
   gst_surface_cpu_run (upload_slice,

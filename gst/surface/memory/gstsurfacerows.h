@@ -21,10 +21,11 @@ void gst_surface_host_clear_padding (
 void gst_surface_host_copy (const SurfacePlane *dst, const SurfacePlane *src,
     gsize row_bytes, guint rows);
 
-/* The same into @pinned, from which each band of rows goes on @device's upload
- * queue, to @dst, as soon as it is there. */
+/* The same into @pinned, from which each band of rows goes on the backend's
+ * @queue, to @dst, as soon as it is there. */
 gboolean gst_surface_host_copy_and_upload (GstSurfaceDevice *device,
-    const GstSurfaceAddress *dst, const GstSurfaceAddress *pinned,
-    const SurfacePlane *src, gsize row_bytes, guint rows, GError **error);
+    gpointer queue, const GstSurfaceAddress *dst,
+    const GstSurfaceAddress *pinned, const SurfacePlane *src, gsize row_bytes,
+    guint rows, GError **error);
 
 G_END_DECLS

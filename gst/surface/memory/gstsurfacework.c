@@ -5,6 +5,10 @@
 
 #include <gst/surface/device/gstsurfaceworkers.h>
 
+/* A launch whose planes are all within this takes a GPU less time than it takes
+ * the host, and so is worth batching. It is a 1280x1024 frame of 16 bits. */
+#define MAX_BATCHED_PLANE_BYTES (1280 * 1024 * 2)
+
 static gboolean
 is_whole (const GstSurfacePlane *plane)
 {
@@ -48,52 +52,75 @@ gst_surface_plane_access_host (
       plane->y * plane->pitch + plane->x;
 }
 
-gboolean
-gst_surface_work_begin (GstSurfaceDevice *device, const GstSurfaceUse *uses,
-    guint n_uses, GstSurfaceAddress *addresses, GError **error)
+static gboolean
+resolve (GstSurfaceDevice *device, GstSurfaceUse *uses, guint n_uses,
+    GstSurfaceAddress *addresses, GstSurfaceWaits *waits, GError **error)
 {
+  waits->length = 0;
   for (guint i = 0; i < n_uses; i++) {
     const GstSurfacePlane *plane = uses[i].plane;
-    GstSurfaceAddress *address = &addresses[i];
 
-    *address = (GstSurfaceAddress){ NULL };
+    addresses[i] = (GstSurfaceAddress){ NULL };
     if (!plane)
       continue;
 
-    if (gst_surface_device_is_host (device)) {
-      address->base = gst_surface_plane_access_host (
-          plane, uses[i].access, error);
-      address->pitch = plane->pitch;
-      if (!address->base)
-        return FALSE;
-    } else {
-      g_assert (
-          plane->surface && gst_surface_get_device (plane->surface) == device);
-      if (!gst_surface_access_device (plane->surface, plane->index,
-              effective_access (plane, uses[i].access), address, error))
-        return FALSE;
-      address->offset += plane->y * address->pitch + plane->x;
-    }
+    g_assert (
+        plane->surface && gst_surface_get_device (plane->surface) == device);
+    uses[i].access = effective_access (plane, uses[i].access);
+    if (!gst_surface_access_device (plane->surface, plane->index,
+            &uses[i].access, &addresses[i], waits, error))
+      return FALSE;
+    addresses[i].offset += plane->y * addresses[i].pitch + plane->x;
   }
   return TRUE;
 }
 
 gboolean
-gst_surface_work_end (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    const GstSurfaceUse *uses, guint n_uses, GError **error)
+gst_surface_work_begin (GstSurfaceQueue *queue, GstSurfaceUse *uses,
+    guint n_uses, GstSurfaceAddress *addresses, GError **error)
 {
-  GstSurfaceFence fence = { { 0 } };
-  gboolean ok;
+  GstSurfaceWaits waits;
 
-  if (gst_surface_device_is_host (device))
-    return TRUE;
+  return resolve (gst_surface_queue_get_device (queue), uses, n_uses, addresses,
+             &waits, error) &&
+      gst_surface_queue_get_handle (queue, error) &&
+      gst_surface_waits_apply (&waits, queue, error);
+}
 
-  ok = gst_surface_timeline_submit (device->timeline, queue, &fence, error);
+void
+gst_surface_work_end (
+    const GstSurfaceUse *uses, guint n_uses, const GstSurfaceFence *fence)
+{
   for (guint i = 0; i < n_uses; i++) {
     if (uses[i].plane)
-      gst_surface_add_fence (uses[i].plane->surface, uses[i].access, &fence);
+      gst_surface_add_fence (uses[i].plane->surface, uses[i].access, fence);
   }
-  return ok;
+}
+
+static gboolean
+launch_on_host (GstSurfaceDevice *device, const GstSurfaceLaunch *launch,
+    GstSurfaceCall *call, GError **error)
+{
+  const SurfaceOp *op = launch->op;
+  gsize bytes = 0;
+
+  for (guint i = 0; i < op->n_planes; i++) {
+    const GstSurfacePlane *plane = launch->planes[i];
+
+    if (!plane)
+      continue;
+    call->planes[i] = (GstSurfaceAddress){ gst_surface_plane_access_host (plane,
+                                               op->roles[i].access, error),
+      0, plane->pitch };
+    if (!call->planes[i].base)
+      return FALSE;
+    bytes += plane->row_bytes * plane->rows;
+  }
+
+  call->n_threads = launch->n_threads ? launch->n_threads :
+                                        gst_surface_cpu_choose_threads (bytes);
+  return GST_SURFACE_DEVICE_GET_CLASS (device)->launch (
+      device, NULL, op, NULL, (const GstSurfaceCall *[]){ call }, 1, error);
 }
 
 gboolean
@@ -101,35 +128,79 @@ gst_surface_launch (
     GstSurfaceDevice *device, const GstSurfaceLaunch *launch, GError **error)
 {
   const SurfaceOp *op = launch->op;
-  GstSurfaceCall call = { .params = launch->params,
-    .width = launch->width,
-    .height = launch->height,
-    .n_threads = launch->n_threads };
+  const gboolean native = surface_op_is_native (op);
+  GstSurfaceLane *lane = gst_surface_lane_find (device, NULL);
+  GstSurfaceCall call = {
+    .params = launch->params, .width = launch->width, .height = launch->height
+  };
   GstSurfaceUse uses[SURFACE_MAX_PLANES];
-  gpointer function = NULL;
-  gsize bytes = 0;
+  gboolean small = !native && !launch->is_direct, ok;
+  GstSurfaceFence fence = { NULL };
+  GstSurfaceQueue *queue;
+  GstSurfaceWaits waits;
+  gpointer function;
+
+  if (gst_surface_device_is_host (device))
+    return launch_on_host (device, launch, &call, error);
 
   for (guint i = 0; i < op->n_planes; i++) {
-    uses[i] = (GstSurfaceUse){ launch->planes[i], op->roles[i].access };
-    bytes += uses[i].plane ? uses[i].plane->row_bytes * uses[i].plane->rows : 0;
+    const GstSurfacePlane *plane = launch->planes[i];
+
+    uses[i] = (GstSurfaceUse){ plane,
+      op->roles[i].access |
+          (op->roles[i].table_size ? GST_SURFACE_ACCESS_TABLE :
+                  native           ? 0 :
+                                     GST_SURFACE_ACCESS_ONCE) };
+    small &= !plane ||
+        plane->row_bytes * plane->rows <= MAX_BATCHED_PLANE_BYTES;
   }
 
-  if (!gst_surface_device_is_host (device)) {
-    function = launch->program ?
-        gst_surface_program_get_function (launch->program) :
-        gst_surface_device_get_function (device, op, error);
-    if (!function)
-      return FALSE;
-  } else if (call.n_threads == 0) {
-    call.n_threads = gst_surface_cpu_choose_threads (bytes);
+  function = launch->program ?
+      gst_surface_program_get_function (launch->program) :
+      gst_surface_device_get_function (device, op, error);
+  if (!function ||
+      !resolve (device, uses, op->n_planes, call.planes, &waits, error))
+    return FALSE;
+
+  if (gst_surface_lane_joins_batches (
+          lane, small && !gst_surface_waits_are_open_ended (&waits), &queue)) {
+    ok = gst_surface_lane_launch_batched (
+        lane, op, function, &call, waits.fences, waits.length, &fence, error);
+  } else {
+    gpointer handle = gst_surface_queue_get_handle (queue, error);
+
+    ok = handle && gst_surface_waits_apply (&waits, queue, error) &&
+        GST_SURFACE_DEVICE_GET_CLASS (device)->launch (device, handle, op,
+            function, (const GstSurfaceCall *[]){ &call }, 1, error) &&
+        gst_surface_queue_submit (queue,
+            native ? GST_SURFACE_SUBMIT_OPEN_ENDED : GST_SURFACE_SUBMIT_PLAIN,
+            &fence, error);
   }
 
-  return gst_surface_work_begin (
-             device, uses, op->n_planes, call.planes, error) &&
-      GST_SURFACE_DEVICE_GET_CLASS (device)->launch (
-          device, op, function, &call, error) &&
-      gst_surface_work_end (
-          device, GST_SURFACE_QUEUE_COMPUTE, uses, op->n_planes, error);
+  gst_surface_work_end (uses, op->n_planes, &fence);
+  return ok && gst_surface_lane_add_work (lane, &fence, error);
+}
+
+static gboolean
+copy_on_device (
+    const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error)
+{
+  GstSurfaceDevice *device = gst_surface_get_device (dst->surface);
+  GstSurfaceLane *lane = gst_surface_lane_find (device, NULL);
+  GstSurfaceQueue *queue = gst_surface_lane_get_queue (
+      lane, GST_SURFACE_ON_DEVICE);
+  GstSurfaceUse uses[] = { { dst, GST_SURFACE_ACCESS_WRITE },
+    { src, GST_SURFACE_ACCESS_READ } };
+  GstSurfaceFence fence = { NULL };
+  GstSurfaceAddress addresses[2];
+  gboolean ok = gst_surface_work_begin (queue, uses, 2, addresses, error) &&
+      GST_SURFACE_DEVICE_GET_CLASS (device)->copy (device,
+          gst_surface_queue_get_handle (queue, NULL), GST_SURFACE_ON_DEVICE,
+          &addresses[0], &addresses[1], dst->row_bytes, dst->rows, error) &&
+      gst_surface_queue_submit (queue, GST_SURFACE_SUBMIT_PLAIN, &fence, error);
+
+  gst_surface_work_end (uses, 2, &fence);
+  return ok && gst_surface_lane_add_work (lane, &fence, error);
 }
 
 static gboolean
@@ -151,19 +222,8 @@ gst_surface_plane_copy (
   g_return_val_if_fail (
       dst->row_bytes == src->row_bytes && dst->rows == src->rows, FALSE);
 
-  if (are_on_one_device (dst, src)) {
-    GstSurfaceDevice *device = gst_surface_get_device (dst->surface);
-    const GstSurfaceUse uses[] = { { dst, GST_SURFACE_ACCESS_WRITE },
-      { src, GST_SURFACE_ACCESS_READ } };
-    GstSurfaceAddress addresses[2];
-
-    return gst_surface_work_begin (device, uses, 2, addresses, error) &&
-        GST_SURFACE_DEVICE_GET_CLASS (device)->copy (device,
-            GST_SURFACE_QUEUE_COMPUTE, &addresses[0], &addresses[1],
-            dst->row_bytes, dst->rows, error) &&
-        gst_surface_work_end (
-            device, GST_SURFACE_QUEUE_COMPUTE, uses, 2, error);
-  }
+  if (are_on_one_device (dst, src))
+    return copy_on_device (dst, src, error);
 
   from.data = gst_surface_plane_access_host (
       src, GST_SURFACE_ACCESS_READ, error);
@@ -187,6 +247,7 @@ gst_surface_plane_upload (
       dst->row_bytes == src->row_bytes && dst->rows == src->rows, FALSE);
 
   if (gst_surface_device_is_host (gst_surface_get_device (dst->surface)) ||
+      gst_surface_get_device (dst->surface)->is_unified ||
       are_on_one_device (dst, src) || !is_whole (dst))
     return gst_surface_plane_copy (dst, src, error) &&
         gst_surface_prefetch (dst->surface, dst->index, error);
@@ -195,6 +256,15 @@ gst_surface_plane_upload (
       src, GST_SURFACE_ACCESS_READ, error);
   return from.data &&
       gst_surface_copy_to_device (dst->surface, dst->index, &from, error);
+}
+
+gboolean
+gst_surface_plane_stage (
+    const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error)
+{
+  return gst_surface_suits_in_place (dst->surface, dst->index) ?
+      gst_surface_plane_copy (dst, src, error) :
+      gst_surface_plane_upload (dst, src, error);
 }
 
 gboolean

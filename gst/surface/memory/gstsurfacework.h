@@ -28,6 +28,7 @@ typedef struct
   guint width, height;
   guint n_threads; /* on the CPU; 0 chooses by the size of the planes */
   GstSurfaceProgram *program; /* only for an op that is not static */
+  gboolean is_direct; /* it must be on the lane's own queue on return */
 } GstSurfaceLaunch;
 
 gboolean gst_surface_launch (
@@ -41,6 +42,10 @@ gboolean gst_surface_plane_copy (
 /* The same to a plane of a surface, for use on its device: a copy on the host
  * is uploaded while it is being made. */
 gboolean gst_surface_plane_upload (
+    const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error);
+
+/* The same, but a small plane is left for the device to read in place. */
+gboolean gst_surface_plane_stage (
     const GstSurfacePlane *dst, const GstSurfacePlane *src, GError **error);
 
 gboolean gst_surface_frame_copy (
@@ -59,13 +64,12 @@ GstSurfacePlane gst_surface_plane_crop (const GstSurfacePlane *plane, gsize x,
 guint8 *gst_surface_plane_access_host (
     const GstSurfacePlane *plane, GstSurfaceAccess access, GError **error);
 
-/* Brackets work that the caller enqueues itself. After begin, the compute queue
- * may use @addresses. End says on which queue that work is, and is due after
- * every begin that succeeded. */
-gboolean gst_surface_work_begin (GstSurfaceDevice *device,
-    const GstSurfaceUse *uses, guint n_uses, GstSurfaceAddress *addresses,
-    GError **error);
-gboolean gst_surface_work_end (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    const GstSurfaceUse *uses, guint n_uses, GError **error);
+/* Brackets work that the caller enqueues on @queue itself, at @addresses. After
+ * a begin that succeeded, submit that work and give its fence to end, with the
+ * @uses as begin left them. */
+gboolean gst_surface_work_begin (GstSurfaceQueue *queue, GstSurfaceUse *uses,
+    guint n_uses, GstSurfaceAddress *addresses, GError **error);
+void gst_surface_work_end (
+    const GstSurfaceUse *uses, guint n_uses, const GstSurfaceFence *fence);
 
 G_END_DECLS

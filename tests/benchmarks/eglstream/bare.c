@@ -42,8 +42,10 @@ end_open (End *end)
 
   end->device = gst_surface_device_open (GST_SURFACE_BACKEND_CUDA, -1, NULL);
   end->display = gst_egl_stream_driver_get_display (end->device, NULL);
-  end->stream = gst_surface_cuda_device_get_stream (
-      end->device, GST_SURFACE_QUEUE_COMPUTE);
+  end->stream = gst_surface_queue_get_handle (
+      gst_surface_lane_get_queue (
+          gst_surface_lane_find (end->device, NULL), GST_SURFACE_ON_DEVICE),
+      NULL);
   MUST (!end->display || !gst_surface_cuda_enter (end->device));
   MUST (cu.ModuleLoadData (&module, touch_image));
   MUST (cu.ModuleGetFunction (&end->kernel, module, "touch"));

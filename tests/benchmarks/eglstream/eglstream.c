@@ -99,7 +99,7 @@ on_consumer_data (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
   if (GST_IS_BUFFER (probe->data)) {
     work_on (side, probe->data, FALSE);
     if (side->device && g_atomic_int_get (&side->board->waits_for_kernel))
-      gst_surface_timeline_wait_idle (side->device->timeline, NULL);
+      gst_surface_device_wait_idle (side->device, NULL);
     g_atomic_int_inc (&side->board->received);
   } else if (GST_IS_EVENT (probe->data) &&
       GST_EVENT_TYPE (probe->data) == GST_EVENT_CAPS) {

@@ -119,7 +119,7 @@ wait_until_complete (GstSample *sample)
       (!gst_video_info_from_caps (&info, gst_sample_get_caps (sample)) ||
           !gst_surface_frame_open (
               &frame, buffer, &info, 0, GST_MAP_READ, NULL) ||
-          !gst_surface_timeline_wait_idle (device->timeline, NULL)))
+          !gst_surface_device_wait_idle (device, NULL)))
     g_error ("The device failed");
 }
 
@@ -293,8 +293,10 @@ run_bare (guint first, guint n_frames, gpointer data)
   LOAD (GraphicsUnmapResources, 3000);
   LOAD (GraphicsSubResourceGetMappedArray, 3000);
   Bare *bare = data;
-  CUstream stream = gst_surface_cuda_device_get_stream (
-      bare->device, GST_SURFACE_QUEUE_COMPUTE);
+  CUstream stream = gst_surface_queue_get_handle (
+      gst_surface_lane_get_queue (
+          gst_surface_lane_find (bare->device, NULL), GST_SURFACE_ON_DEVICE),
+      NULL);
 
   for (guint i = first; i < first + n_frames; i++) {
     gsize frame = i % bare->n_frames;

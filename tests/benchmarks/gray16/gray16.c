@@ -14,11 +14,6 @@
 #include <libyuv.h>
 #endif
 
-#ifndef HAVE_CUDA
-#define limit_kernel(pixels) NAN
-#define limit_transfers(pixels) NAN
-#endif
-
 #define WIDTH 3840
 #define HEIGHT 2160
 #define PIXELS ((gsize) WIDTH * HEIGHT)
@@ -85,7 +80,7 @@ run_gpu (void)
 
   cuda = time_resident ("cuda", WINDOW, (BenchCase){ NULL });
   bench_report_at_most ("CUDA, frames stay on the GPU", cuda,
-      "a bare luma kernel", limit_kernel (PIXELS), 1.3);
+      "a bare luma kernel", limit_kernel (PIXELS), 1.1);
   bench_report_faster ("CUDA, frames stay on the GPU", cuda,
       "cudaconvert P010 to NV12",
       bench_pipeline (&(BenchCase){
@@ -226,21 +221,6 @@ run_sizes (void)
 }
 
 static void
-run_streams (void)
-{
-  for (guint b = 0; b < G_N_ELEMENTS (backends); b++) {
-    if (!bench_have_backend (backends[b]))
-      continue;
-    bench_report ("16 streams of 640x512, for each frame",
-        time_resident (backends[b], WINDOW,
-            (BenchCase){ .width = 640, .height = 512, .n_streams = 16 }));
-    bench_report ("16 streams of 1920x1080, for each frame",
-        time_resident (backends[b], WINDOW,
-            (BenchCase){ .width = 1920, .height = 1080, .n_streams = 16 }));
-  }
-}
-
-static void
 run_memory (void)
 {
   for (guint b = 0; b < G_N_ELEMENTS (backends); b++) {
@@ -303,7 +283,6 @@ main (int argc, char **argv)
     { "host-to-host", run_host_to_host },
     { "cpu", run_cpu },
     { "sizes", run_sizes },
-    { "streams", run_streams },
     { "memory", run_memory },
   };
 

@@ -37,6 +37,22 @@ run_kernels (guint first, guint n_frames, gpointer data)
 }
 
 static void
+run_pinned_kernels (guint first, guint n_frames, gpointer data)
+{
+  const Rig *rig = data;
+  unsigned count = rig->pixels / 8;
+
+  for (guint i = first; i < first + n_frames; i++) {
+    guint8 *in = rig->host_in + i % rig->n_frames * rig->pixels * 2,
+           *out = rig->host_out + i % rig->n_frames * rig->pixels;
+
+    MUST (LaunchKernel (rig->kernel, (count + 255) / 256, 1, 1, 256, 1, 1, 0,
+        rig->streams[0], (gpointer[]){ &in, &out, &count }, NULL));
+    MUST (StreamSynchronize (rig->streams[0]));
+  }
+}
+
+static void
 run_transfers (guint first, guint n_frames, gpointer data)
 {
   const Rig *rig = data;
@@ -92,6 +108,12 @@ gdouble
 limit_kernel (gsize pixels)
 {
   return measure (run_kernels, pixels);
+}
+
+gdouble
+limit_pinned_kernel (gsize pixels)
+{
+  return measure (run_pinned_kernels, pixels);
 }
 
 gdouble

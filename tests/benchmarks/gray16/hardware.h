@@ -5,10 +5,24 @@
 
 #pragma once
 
+#include "config.h"
+
 #include <glib.h>
+#include <math.h>
+
+#ifdef HAVE_CUDA
 
 /* A bare luma-only kernel, launched back to back. */
 gdouble limit_kernel (gsize pixels);
 
+/* The same straight on pinned host memory, with a wait for each frame. */
+gdouble limit_pinned_kernel (gsize pixels);
+
 /* Pinned transfers, 2 bytes a pixel up and 1 down, overlapped. */
 gdouble limit_transfers (gsize pixels);
+
+#else
+#define limit_kernel(pixels) NAN
+#define limit_pinned_kernel(pixels) NAN
+#define limit_transfers(pixels) NAN
+#endif

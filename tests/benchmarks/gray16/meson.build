@@ -11,3 +11,5 @@ endif
 
 bench_programs += executable('bench-gray16', 'gray16.c', limit_sources, c_args: bench_args,
   dependencies: [bench_support_dep, libyuv_dep, cuda_dep])
+bench_programs += executable('bench-cameras', 'cameras.c', limit_sources,
+  dependencies: [bench_support_dep, cuda_dep])

@@ -48,8 +48,8 @@ run_copies (guint first, guint n_frames, gpointer data)
     if (!gst_surface_plane_copy (&to, &from, NULL))
       g_error ("The copy failed");
   }
-  gst_surface_timeline_wait_idle (
-      gst_surface_get_device (surfaces->pdata[0])->timeline, NULL);
+  gst_surface_device_wait_idle (
+      gst_surface_get_device (surfaces->pdata[0]), NULL);
 }
 
 static gdouble

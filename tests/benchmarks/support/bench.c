@@ -95,7 +95,7 @@ bench_have_backend (const gchar *backend)
 void
 bench_wait_for_device (GstSurfaceDevice *device)
 {
-  if (!gst_surface_timeline_wait_idle (device->timeline, NULL))
+  if (!gst_surface_device_wait_idle (device, NULL))
     g_error ("The device failed");
 }
 

@@ -21,6 +21,16 @@ typedef struct
   gdouble bytes_per_allocation; /* the mean for all surfaces */
 } BenchMemory;
 
+/* Streams that are paced as cameras pace them, after the timing. */
+typedef struct
+{
+  guint fps, n_frames; /* in: of each stream */
+  gboolean staggered; /* in: otherwise all frames are due at one instant */
+  gdouble cores; /* the process's processor time, for each second */
+  gdouble median, p99, worst; /* microseconds from due to delivered */
+  guint late; /* frames that were delivered after the next was due */
+} BenchLive;
+
 typedef struct
 {
   /* The elements to time, in launch syntax. */
@@ -42,6 +52,7 @@ typedef struct
   GstContext *context; /* optional: given to each of them */
   guint spread; /* if set, random 16-bit data has only this many values */
   BenchMemory *memory; /* optional */
+  BenchLive *live; /* optional */
   const gchar *request_pads; /* of a chain that is one element, by spaces */
 } BenchCase;
 
@@ -54,6 +65,11 @@ gdouble bench_pipeline (const BenchCase *bench);
  * and returns when they are complete. */
 typedef void (*BenchFunc) (guint first, guint n_frames, gpointer data);
 gdouble bench_function (BenchFunc run, gpointer data);
+
+/* Calls @run for one frame at a time, as each is due, on a thread for each of
+ * the @n_streams structures of @size bytes in @streams. */
+void bench_pace (BenchLive *live, BenchFunc run, gpointer streams, gsize size,
+    guint n_streams);
 
 /* How many frames of @size bytes it takes to defeat the caches. */
 guint bench_rotation (gsize size);

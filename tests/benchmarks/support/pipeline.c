@@ -5,7 +5,6 @@
 
 #include "bench.h"
 
-#include <gst/surface/device/gstsurfacetimeline.h>
 #include <gst/surface/memory/gstsurfaceframe.h>
 #include <math.h>
 #include <stdio.h>
@@ -207,7 +206,7 @@ wait_until_complete (Outlet *outlet)
    */
   if (!gst_video_info_from_caps (&info, caps) ||
       !gst_surface_frame_open (&frame, buffer, &info, 0, GST_MAP_READ, NULL) ||
-      !gst_surface_timeline_wait_idle (device->timeline, NULL))
+      !gst_surface_device_wait_idle (device, NULL))
     g_error ("The device failed");
   gst_surface_frame_close (&frame);
 }
@@ -317,6 +316,9 @@ prepare_inputs (Stream *stream, GstCaps **caps)
   if (!stream->preparer)
     return FALSE;
 
+  if (stream->bench->context)
+    gst_element_set_context (
+        stream->preparer->pipeline, stream->bench->context);
   chain_start (stream->preparer, *caps);
   for (guint i = 0; i < raw->len; i++)
     chain_push (stream->preparer, gst_buffer_ref (raw->pdata[i]));
@@ -339,7 +341,7 @@ prepare_inputs (Stream *stream, GstCaps **caps)
 }
 
 static void
-run_stream (guint first, guint n_frames, gpointer data)
+push_frames (guint first, guint n_frames, gpointer data)
 {
   Stream *stream = data;
 
@@ -354,7 +356,13 @@ run_stream (guint first, guint n_frames, gpointer data)
     }
     chain_push (stream->chain, buffer);
   }
-  chain_drain (stream->chain);
+}
+
+static void
+run_stream (guint first, guint n_frames, gpointer data)
+{
+  push_frames (first, n_frames, data);
+  chain_drain (((Stream *) data)->chain);
 }
 
 static gboolean
@@ -483,6 +491,8 @@ bench_pipeline (const BenchCase *bench)
   if (ok)
     us = bench_function (n_streams > 1 ? run_streams : run_stream, streams) /
         n_streams;
+  if (ok && bench->live)
+    bench_pace (bench->live, push_frames, streams, sizeof *streams, n_streams);
   if (ok && bench->memory)
     watch_memory (streams, &start, bench->memory);
 

@@ -11,7 +11,11 @@ struct _TestFaultyDevice
 
   GstSurfaceDevice *real;
   gint failing;
-  gint operations, fault; /* atomic */
+  gint operations, fault, bad_width; /* atomic */
+
+  GMutex lock;
+  GCond cond;
+  gboolean holds, is_holding;
 };
 
 G_DEFINE_TYPE (TestFaultyDevice, test_faulty_device, GST_TYPE_SURFACE_DEVICE);
@@ -41,11 +45,51 @@ survives (GstSurfaceDevice *device, const gchar *what, GError **error)
 }
 
 static gboolean
-faulty_launch (GstSurfaceDevice *device, const SurfaceOp *op, gpointer function,
-    const GstSurfaceCall *call, GError **error)
+faulty_launch (GstSurfaceDevice *device, gpointer queue, const SurfaceOp *op,
+    gpointer function, const GstSurfaceCall *const *calls, guint n_calls,
+    GError **error)
 {
-  return survives (device, "a launch", error) &&
-      FORWARD (device, launch, op, function, call, error);
+  TestFaultyDevice *self = SELF (device);
+
+  g_mutex_lock (&self->lock);
+  self->is_holding = self->holds;
+  g_cond_broadcast (&self->cond);
+  while (self->holds)
+    g_cond_wait (&self->cond, &self->lock);
+  g_mutex_unlock (&self->lock);
+
+  for (guint i = 0; i < n_calls; i++) {
+    if (calls[i]->width == (guint) g_atomic_int_get (&self->bad_width))
+      return GST_SURFACE_FAIL (
+          error, RESOURCE, FAILED, TEST_FAULT " in a launch");
+  }
+
+  /* A batch that fails is launched again in parts. */
+  if (strikes (device, n_calls > 1 ? TEST_FAULT_HARMLESS : TEST_FAULT_FATAL))
+    return GST_SURFACE_FAIL (
+        error, RESOURCE, FAILED, TEST_FAULT " in a launch");
+  return FORWARD (device, launch, queue, op, function, calls, n_calls, error);
+}
+
+static guint
+faulty_get_batch_limit (
+    GstSurfaceDevice *device, const SurfaceOp *op, gpointer function)
+{
+  return FORWARD (device, get_batch_limit, op, function);
+}
+
+static gpointer
+faulty_new_queue (GstSurfaceDevice *device, gboolean urgent, GError **error)
+{
+  return survives (device, "making a queue", error) ?
+      FORWARD (device, new_queue, urgent, error) :
+      NULL;
+}
+
+static void
+faulty_free_queue (GstSurfaceDevice *device, gpointer queue)
+{
+  FORWARD (device, free_queue, queue);
 }
 
 static gpointer
@@ -78,25 +122,27 @@ faulty_free_pinned (GstSurfaceDevice *device, const GstSurfacePinned *pinned)
 }
 
 static gboolean
-faulty_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
-    guint rows, GError **error)
+faulty_copy (GstSurfaceDevice *device, gpointer queue,
+    GstSurfaceDirection direction, const GstSurfaceAddress *dst,
+    const GstSurfaceAddress *src, gsize row_bytes, guint rows, GError **error)
 {
   return survives (device, "a copy", error) &&
-      FORWARD (device, copy, queue, dst, src, row_bytes, rows, error);
+      FORWARD (
+          device, copy, queue, direction, dst, src, row_bytes, rows, error);
 }
 
 static gboolean
-faulty_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
-    gsize row_bytes, guint rows, guint16 pattern, GError **error)
+faulty_fill (GstSurfaceDevice *device, gpointer queue,
+    const GstSurfaceAddress *dst, gsize row_bytes, guint rows, guint16 pattern,
+    GError **error)
 {
   return survives (device, "a fill", error) &&
-      FORWARD (device, fill, dst, row_bytes, rows, pattern, error);
+      FORWARD (device, fill, queue, dst, row_bytes, rows, pattern, error);
 }
 
 static gboolean
-faulty_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    gpointer event, GError **error)
+faulty_enqueue_wait (
+    GstSurfaceDevice *device, gpointer queue, gpointer event, GError **error)
 {
   return survives (device, "a wait", error) &&
       FORWARD (device, enqueue_wait, queue, event, error);
@@ -105,8 +151,8 @@ faulty_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
 /* Events fail only on a device that is lost, whose work has all stopped. */
 
 static gboolean
-faulty_record_event (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    gpointer *event, GError **error)
+faulty_record_event (
+    GstSurfaceDevice *device, gpointer queue, gpointer *event, GError **error)
 {
   return FORWARD (device, record_event, queue, event, error);
 }
@@ -159,6 +205,9 @@ test_faulty_device_class_init (TestFaultyDeviceClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = test_faulty_device_finalize;
   device_class->launch = faulty_launch;
+  device_class->get_batch_limit = faulty_get_batch_limit;
+  device_class->new_queue = faulty_new_queue;
+  device_class->free_queue = faulty_free_queue;
   device_class->alloc = faulty_alloc;
   device_class->free = faulty_free;
   device_class->alloc_pinned = faulty_alloc_pinned;
@@ -192,6 +241,9 @@ test_faulty_device_new (GstSurfaceDevice *real, guint failing)
   self->failing = (gint) failing;
   self->parent.description = g_strdup (real->description);
   self->parent.pitch_align = real->pitch_align;
+  self->parent.wait_spins = real->wait_spins;
+  self->parent.max_in_place = real->max_in_place;
+  self->parent.is_unified = real->is_unified;
   return gst_object_ref_sink (self);
 }
 
@@ -208,4 +260,29 @@ test_faulty_device_offer (TestFaultyDevice *self, GstElement *bin)
       &self->parent);
 
   gst_element_set_context (bin, context);
+}
+
+void
+test_faulty_device_hold (TestFaultyDevice *self, gboolean holds)
+{
+  g_mutex_lock (&self->lock);
+  self->holds = holds;
+  self->is_holding = FALSE;
+  g_cond_broadcast (&self->cond);
+  g_mutex_unlock (&self->lock);
+}
+
+void
+test_faulty_device_wait_until_holding (TestFaultyDevice *self)
+{
+  g_mutex_lock (&self->lock);
+  while (!self->is_holding)
+    g_cond_wait (&self->cond, &self->lock);
+  g_mutex_unlock (&self->lock);
+}
+
+void
+test_faulty_device_refuse_width (TestFaultyDevice *self, guint width)
+{
+  g_atomic_int_set (&self->bad_width, width);
 }

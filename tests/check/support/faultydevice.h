@@ -30,3 +30,10 @@ TestFault test_faulty_device_get_fault (TestFaultyDevice *device);
 
 /* Gives the device to the elements in @bin that have backend=auto. */
 void test_faulty_device_offer (TestFaultyDevice *device, GstElement *bin);
+
+/* While @holds, a launch does not return, so that others pile up behind it. */
+void test_faulty_device_hold (TestFaultyDevice *device, gboolean holds);
+void test_faulty_device_wait_until_holding (TestFaultyDevice *device);
+
+/* Every launch fails that has a call of this width. */
+void test_faulty_device_refuse_width (TestFaultyDevice *device, guint width);

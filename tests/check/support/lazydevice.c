@@ -6,7 +6,13 @@
 
 typedef struct
 {
-  GstSurfaceQueue queue;
+  GQueue commands;
+  guint64 done;
+} Queue;
+
+typedef struct
+{
+  Queue *queue;
   guint64 position;
 } Event;
 
@@ -26,6 +32,7 @@ typedef struct
   const SurfaceOp *op;
   gpointer params;
   Event event;
+  gboolean is_native;
 } Command;
 
 struct _TestLazyDevice
@@ -33,8 +40,9 @@ struct _TestLazyDevice
   GstSurfaceDevice parent;
 
   GMutex lock;
-  GQueue commands[GST_SURFACE_N_QUEUES];
-  guint64 done[GST_SURFACE_N_QUEUES];
+  GCond cond;
+  GPtrArray *queues;
+  gboolean stalls_native;
 };
 
 G_DEFINE_TYPE (TestLazyDevice, test_lazy_device, GST_TYPE_SURFACE_DEVICE);
@@ -51,39 +59,78 @@ resolve (const GstSurfaceAddress *address)
 }
 
 static gboolean
-enqueue (
-    GstSurfaceDevice *device, GstSurfaceQueue queue, const Command *command)
+enqueue (GstSurfaceDevice *device, Queue *queue, const Command *command)
 {
   g_mutex_lock (&SELF (device)->lock);
-  g_queue_push_tail (
-      &SELF (device)->commands[queue], g_memdup2 (command, sizeof *command));
+  g_queue_push_tail (&queue->commands, g_memdup2 (command, sizeof *command));
   g_mutex_unlock (&SELF (device)->lock);
   return TRUE;
 }
 
 static void
+run_command (const Command *command)
+{
+  if (command->kind == LAUNCH && !command->is_native)
+    command->op->cpu (&(SurfaceSlice){ command->planes, command->params,
+        command->row_bytes, command->rows, 0,
+        surface_op_count_rows (command->op, command->rows) });
+  for (guint y = 0; command->kind == COPY && y < command->rows; y++)
+    memcpy (surface_plane_row (&command->planes[0], y),
+        surface_plane_row (&command->planes[1], y), command->row_bytes);
+  for (gsize i = 0;
+       command->kind == FILL && i < command->row_bytes * command->rows; i++)
+    surface_plane_row (&command->planes[0],
+        i / command->row_bytes)[i % command->row_bytes] = command->pattern >>
+        i % command->row_bytes % 2 * 8;
+}
+
+/* Returns FALSE if it comes to a stalled kernel. */
+static gboolean
 run_until (TestLazyDevice *self, Event event)
 {
-  for (; self->done[event.queue] < event.position; self->done[event.queue]++) {
-    g_autofree Command *command = g_queue_pop_head (
-        &self->commands[event.queue]);
+  for (Queue *queue = event.queue; queue->done < event.position;
+       queue->done++) {
+    Command *command = g_queue_peek_head (&queue->commands);
 
-    if (command->kind == WAIT)
-      run_until (self, command->event);
-    if (command->kind == LAUNCH)
-      command->op->cpu (&(SurfaceSlice){ command->planes, command->params,
-          command->row_bytes, command->rows, 0,
-          surface_op_count_rows (command->op, command->rows) });
-    for (guint y = 0; command->kind == COPY && y < command->rows; y++)
-      memcpy (surface_plane_row (&command->planes[0], y),
-          surface_plane_row (&command->planes[1], y), command->row_bytes);
-    for (gsize i = 0;
-         command->kind == FILL && i < command->row_bytes * command->rows; i++)
-      surface_plane_row (&command->planes[0],
-          i / command->row_bytes)[i % command->row_bytes] = command->pattern >>
-          i % command->row_bytes % 2 * 8;
+    if (command->kind == WAIT ? !run_until (self, command->event) :
+                                command->is_native && self->stalls_native)
+      return FALSE;
+    run_command (command);
     g_free (command->params);
+    g_free (g_queue_pop_head (&queue->commands));
   }
+  return TRUE;
+}
+
+static gpointer
+lazy_new_queue (GstSurfaceDevice *device, gboolean urgent, GError **error)
+{
+  Queue *queue = g_new0 (Queue, 1);
+
+  g_mutex_lock (&SELF (device)->lock);
+  g_ptr_array_add (SELF (device)->queues, queue);
+  g_mutex_unlock (&SELF (device)->lock);
+  return queue;
+}
+
+/* Events may still name it, so it goes with the device. */
+static void
+lazy_free_queue (GstSurfaceDevice *device, gpointer queue)
+{
+}
+
+static gboolean
+lazy_alloc_pinned (
+    GstSurfaceDevice *device, gsize size, GstSurfacePinned *pinned)
+{
+  pinned->data = pinned->on_device = g_malloc (size);
+  return TRUE;
+}
+
+static void
+lazy_free_pinned (GstSurfaceDevice *device, const GstSurfacePinned *pinned)
+{
+  g_free (pinned->data);
 }
 
 static gpointer
@@ -99,38 +146,52 @@ lazy_free (GstSurfaceDevice *device, gpointer memory)
 }
 
 static gboolean
-lazy_copy (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    const GstSurfaceAddress *dst, const GstSurfaceAddress *src, gsize row_bytes,
-    guint rows, GError **error)
+lazy_copy (GstSurfaceDevice *device, gpointer queue,
+    GstSurfaceDirection direction, const GstSurfaceAddress *dst,
+    const GstSurfaceAddress *src, gsize row_bytes, guint rows, GError **error)
 {
   return enqueue (device, queue,
       &(Command){ COPY, { resolve (dst), resolve (src) }, row_bytes, rows });
 }
 
 static gboolean
-lazy_fill (GstSurfaceDevice *device, const GstSurfaceAddress *dst,
-    gsize row_bytes, guint rows, guint16 pattern, GError **error)
+lazy_fill (GstSurfaceDevice *device, gpointer queue,
+    const GstSurfaceAddress *dst, gsize row_bytes, guint rows, guint16 pattern,
+    GError **error)
 {
-  return enqueue (device, GST_SURFACE_QUEUE_COMPUTE,
+  return enqueue (device, queue,
       &(Command){ FILL, { resolve (dst) }, row_bytes, rows, pattern });
 }
 
+/* A batch runs backwards, so that an order among its calls is missed. */
 static gboolean
-lazy_launch (GstSurfaceDevice *device, const SurfaceOp *op, gpointer function,
-    const GstSurfaceCall *call, GError **error)
+lazy_launch (GstSurfaceDevice *device, gpointer queue, const SurfaceOp *op,
+    gpointer function, const GstSurfaceCall *const *calls, guint n_calls,
+    GError **error)
 {
-  Command command = { LAUNCH, .row_bytes = call->width, .rows = call->height,
-    .op = op };
+  while (n_calls > 0) {
+    const GstSurfaceCall *call = calls[--n_calls];
+    Command command = { LAUNCH, .row_bytes = call->width, .rows = call->height,
+      .op = op, .is_native = surface_op_is_native (op) };
 
-  for (guint i = 0; i < op->n_planes; i++)
-    command.planes[i] = resolve (&call->planes[i]);
-  command.params = g_memdup2 (call->params, op->params_size);
-  return enqueue (device, GST_SURFACE_QUEUE_COMPUTE, &command);
+    for (guint i = 0; i < op->n_planes; i++)
+      command.planes[i] = resolve (&call->planes[i]);
+    command.params = g_memdup2 (call->params, op->params_size);
+    enqueue (device, queue, &command);
+  }
+  return TRUE;
+}
+
+static guint
+lazy_get_batch_limit (
+    GstSurfaceDevice *device, const SurfaceOp *op, gpointer function)
+{
+  return 5;
 }
 
 static gboolean
-lazy_record_event (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    gpointer *event, GError **error)
+lazy_record_event (
+    GstSurfaceDevice *device, gpointer queue, gpointer *event, GError **error)
 {
   TestLazyDevice *self = SELF (device);
 
@@ -138,15 +199,15 @@ lazy_record_event (GstSurfaceDevice *device, GstSurfaceQueue queue,
     *event = g_new (Event, 1);
 
   g_mutex_lock (&self->lock);
-  *(Event *) *event =
-      (Event){ queue, self->done[queue] + self->commands[queue].length };
+  *(Event *) *event = (Event){ queue,
+    ((Queue *) queue)->done + ((Queue *) queue)->commands.length };
   g_mutex_unlock (&self->lock);
   return TRUE;
 }
 
 static gboolean
-lazy_enqueue_wait (GstSurfaceDevice *device, GstSurfaceQueue queue,
-    gpointer event, GError **error)
+lazy_enqueue_wait (
+    GstSurfaceDevice *device, gpointer queue, gpointer event, GError **error)
 {
   return enqueue (device, queue, &(Command){ WAIT, .event = *(Event *) event });
 }
@@ -155,15 +216,22 @@ static gboolean
 lazy_wait_event (GstSurfaceDevice *device, gpointer event, GError **error)
 {
   g_mutex_lock (&SELF (device)->lock);
-  run_until (SELF (device), *(Event *) event);
+  while (!run_until (SELF (device), *(Event *) event))
+    g_cond_wait (&SELF (device)->cond, &SELF (device)->lock);
   g_mutex_unlock (&SELF (device)->lock);
   return TRUE;
 }
 
 static gboolean
-lazy_event_is_done (GstSurfaceDevice *device, gpointer event)
+lazy_event_is_done (GstSurfaceDevice *device, gpointer data)
 {
-  return FALSE;
+  const Event *event = data;
+  gboolean done;
+
+  g_mutex_lock (&SELF (device)->lock);
+  done = event->queue->done >= event->position;
+  g_mutex_unlock (&SELF (device)->lock);
+  return done;
 }
 
 static void
@@ -187,10 +255,17 @@ lazy_unload (GstSurfaceDevice *device, gpointer function)
 
 /* Waits that nothing came after are still there. */
 static void
+free_queue (gpointer data)
+{
+  g_autofree Queue *queue = data;
+
+  g_queue_clear_full (&queue->commands, g_free);
+}
+
+static void
 test_lazy_device_finalize (GObject *object)
 {
-  for (guint i = 0; i < GST_SURFACE_N_QUEUES; i++)
-    g_queue_clear_full (&SELF (object)->commands[i], g_free);
+  g_ptr_array_unref (SELF (object)->queues);
   G_OBJECT_CLASS (test_lazy_device_parent_class)->finalize (object);
 }
 
@@ -201,6 +276,11 @@ test_lazy_device_class_init (TestLazyDeviceClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = test_lazy_device_finalize;
   device_class->launch = lazy_launch;
+  device_class->get_batch_limit = lazy_get_batch_limit;
+  device_class->new_queue = lazy_new_queue;
+  device_class->free_queue = lazy_free_queue;
+  device_class->alloc_pinned = lazy_alloc_pinned;
+  device_class->free_pinned = lazy_free_pinned;
   device_class->alloc = lazy_alloc;
   device_class->free = lazy_free;
   device_class->copy = lazy_copy;
@@ -221,10 +301,20 @@ test_lazy_device_init (TestLazyDevice *self)
   self->parent.description = g_strdup ("the lazy test device");
   self->parent.is_gpu = TRUE;
   self->parent.pitch_align = 32;
+  self->queues = g_ptr_array_new_with_free_func (free_queue);
 }
 
 GstSurfaceDevice *
 test_lazy_device_new (void)
 {
   return gst_object_ref_sink (g_object_new (TEST_TYPE_LAZY_DEVICE, NULL));
+}
+
+void
+test_lazy_device_stall (GstSurfaceDevice *device, gboolean stalls)
+{
+  g_mutex_lock (&SELF (device)->lock);
+  SELF (device)->stalls_native = stalls;
+  g_cond_broadcast (&SELF (device)->cond);
+  g_mutex_unlock (&SELF (device)->lock);
 }

@@ -13,3 +13,6 @@ G_DECLARE_FINAL_TYPE (
     TestLazyDevice, test_lazy_device, TEST, LAZY_DEVICE, GstSurfaceDevice)
 
 GstSurfaceDevice *test_lazy_device_new (void);
+
+/* A user's kernel does nothing here, and while @stalls it takes for ever. */
+void test_lazy_device_stall (GstSurfaceDevice *device, gboolean stalls);

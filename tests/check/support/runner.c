@@ -72,6 +72,16 @@ probe_backend (void)
 }
 
 static const gchar *
+probe_gpu (void)
+{
+  g_autoptr (GstSurfaceDevice) device = open_backend (NULL);
+
+  return device->is_gpu || test_backend_is ("cpu") ?
+      NULL :
+      "gpu is missing: this OpenCL device is a processor";
+}
+
+static const gchar *
 probe_cuda_memory (void)
 {
   g_autoptr (GstCaps) caps = gst_caps_from_string (
@@ -150,6 +160,8 @@ check_need (const gchar *need, GHashTable *probes)
   }
   if (g_str_equal (need, "cuda-memory"))
     return probe_once (probes, probe_cuda_memory);
+  if (g_str_equal (need, "gpu-device"))
+    return probe_once (probes, probe_gpu);
   if (!g_str_has_prefix (need, "on:"))
     g_error ("Unknown need '%s'", need);
   return NULL;

@@ -22,6 +22,7 @@ typedef struct
    *   element:NAME          an element from another package
    *   program:NAME          a program in PATH
    *   samples               the folder named by SURFACE_SAMPLES
+   *   gpu-device            an OpenCL device that is no processor
    *   cuda-memory           GStreamer's CUDA library */
   const gchar *needs;
   /* Optional: returns why the test cannot run, or NULL. It runs in a child

@@ -316,7 +316,8 @@ map_and_compare (GstSurfaceDevice *device, GstBuffer *buffer,
   gst_surface_cuda_buffer_unmap (&map);
   MUST (StreamSynchronize (stream));
   fail_unless (memcmp (pixels, picture->planes[0], picture->size) == 0);
-  fail_unless (gst_surface_timeline_finish (device->timeline, NULL));
+  fail_unless (gst_surface_device_wait_idle (device, NULL));
+  gst_surface_release_settle (device);
 }
 
 GST_START_TEST (mapping_a_host_buffer_reuses_its_copy_and_does_not_wait)
@@ -353,7 +354,74 @@ GST_START_TEST (mapping_a_host_buffer_reuses_its_copy_and_does_not_wait)
 
   g_async_queue_push (gate, gate);
   MUST (StreamSynchronize (stream));
-  fail_unless (gst_surface_timeline_finish (device->timeline, NULL));
+  fail_unless (gst_surface_device_wait_idle (device, NULL));
+  gst_surface_release_settle (device);
+  MUST (StreamDestroy (stream));
+}
+GST_END_TEST;
+
+static void
+run_and_stop (const gchar *backend)
+{
+  g_autoptr (GstHarness) h = test_harness_new (
+      "gray16convert backend=%s ! " FULL_RANGE, backend);
+
+  for (guint i = 0; i < 40; i++) {
+    g_autoptr (TestPicture) out = NULL;
+
+    push_frame (h, 640, 480, i);
+    out = test_harness_pull (h);
+    assert_frame_is (out, i);
+  }
+}
+
+/* The application's stream holds up a frame on its way into a pipeline. */
+GST_START_TEST (a_stalled_stream_delays_no_other_pipeline_nor_its_stop)
+{
+  g_autoptr (GstSurfaceDevice) device = test_open_device ();
+  g_auto (GstSurfaceCudaScope) scope G_GNUC_UNUSED = gst_surface_cuda_enter (
+      device);
+  g_autoptr (GAsyncQueue) gate = g_async_queue_new ();
+  g_autoptr (GstHarness) upload = test_harness_new ("surfaceupload");
+  g_autoptr (GstHarness) stalled = test_harness_new (
+      "gray16convert ! " FULL_RANGE);
+  g_autoptr (TestPicture) in = frame_new (640, 480, 7);
+  CUresult (*launch_host_func) (CUstream, CUhostFn, void *);
+  CUstream stream;
+
+  fail_unless (g_module_symbol (g_module_open ("libcuda.so.1", 0),
+      "cuLaunchHostFunc", (gpointer *) &launch_host_func));
+  MUST (StreamCreate (&stream, CU_STREAM_NON_BLOCKING));
+  test_harness_set_caps_for (stalled, in);
+  run_and_stop ("cuda");
+
+  for (guint i = 0; i <= 20; i++) {
+    gint64 start = g_get_monotonic_time ();
+    g_autoptr (TestPicture) out = NULL;
+    GstSurfaceCudaMap map;
+    GstBuffer *buffer;
+
+    fail_unless_equals_int (test_harness_push (upload, in, NULL), GST_FLOW_OK);
+    buffer = gst_harness_pull (upload);
+    fail_unless (gst_surface_cuda_buffer_map (
+        buffer, &in->info, GST_MAP_READWRITE, stream, &map, NULL));
+    if (i == 20)
+      fail_unless (
+          launch_host_func (stream, hold_stream, gate) == CUDA_SUCCESS);
+    gst_surface_cuda_buffer_unmap (&map);
+    fail_unless_equals_int (gst_harness_push (stalled, buffer), GST_FLOW_OK);
+
+    if (i == 20) {
+      run_and_stop ("cuda");
+      run_and_stop ("cpu");
+      fail_unless (g_get_monotonic_time () - start < 9 * G_TIME_SPAN_SECOND,
+          "the other pipelines ended only after the stall");
+      g_async_queue_push (gate, gate);
+    }
+    out = test_harness_pull (stalled);
+    assert_frame_is (out, 7);
+  }
+  MUST (StreamSynchronize (stream));
   MUST (StreamDestroy (stream));
 }
 GST_END_TEST;
@@ -467,6 +535,8 @@ static const TestEntry tests[] = {
   TEST_NEEDS (formats_that_are_not_plain_rows_cannot_be_mapped, "on:cpu"),
   TEST_NEEDS (
       mapping_a_host_buffer_reuses_its_copy_and_does_not_wait, "on:cuda"),
+  TEST_NEEDS (
+      a_stalled_stream_delays_no_other_pipeline_nor_its_stop, "on:cuda"),
   TEST_NEEDS (
       planes_of_exported_cuda_memory_can_be_textures, "on:cuda cuda-memory"),
   TEST_NEEDS (restarts_in_a_supplied_context_return_all_memory, NEEDS_STOCK),

@@ -1,4 +1,4 @@
-foreach name : ['errors', 'faults', 'filter', 'negotiation', 'pools',
+foreach name : ['batches', 'errors', 'faults', 'filter', 'negotiation', 'pools',
     'reference', 'stress', 'upload']
   check_programs += executable('surface-' + name, name + '.c',
     dependencies: check_support_dep)

@@ -66,7 +66,8 @@ cuGetProcAddress (const char *name, void **function)
     { "cuDeviceGet", give_zero },
     { "cuCtxGetDevice", give_zero },
     { "cuDevicePrimaryCtxRetain", give_context },
-    { "cuStreamCreate", give_handle },
+    { "cuCtxGetCurrent", give_context },
+    { "cuStreamCreateWithPriority", give_handle },
     { "cuModuleLoadData", load_module },
   };
 
