@@ -21,8 +21,6 @@
 
 #include "config.h"
 
-#include <gst/surface/element/gstsurfacefilter.h>
-
 #include "gstsurfaceglcaps.h"
 #include "gstsurfaceglcontext.h"
 #include "gstsurfacegltransfer.h"
@@ -60,23 +58,12 @@ G_DEFINE_TYPE (
 
 #define PARENT_TRANSFORM GST_BASE_TRANSFORM_CLASS (parent_class)
 
-static GType
-gst_gl_texture_bridge_direction_get_type (void)
-{
-  static const GEnumValue values[] = {
+static GST_SURFACE_DEFINE_ENUM (gst_gl_texture_bridge_direction_get_type,
+    "GstGLTextureBridgeDirection",
     { GST_SURFACE_GL_DIRECTION_AUTO,
         "From GL if the input is GL memory, else to GL", "auto" },
     { GST_SURFACE_GL_DIRECTION_TO_GL, "From frames to textures", "to-gl" },
-    { GST_SURFACE_GL_DIRECTION_FROM_GL, "From textures to frames", "from-gl" },
-    { 0, NULL, NULL },
-  };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (
-        &type, g_enum_register_static ("GstGLTextureBridgeDirection", values));
-  return type;
-}
+    { GST_SURFACE_GL_DIRECTION_FROM_GL, "From textures to frames", "from-gl" });
 
 static GstCaps *
 gst_gl_texture_bridge_transform_caps (GstBaseTransform *trans,
@@ -91,46 +78,22 @@ gst_gl_texture_bridge_transform_caps (GstBaseTransform *trans,
       g_steal_pointer (&result);
 }
 
-/* Upstream may only be trying, so a refusal is explained in a warning. */
+/* The base class explains every other refusal. */
 static gboolean
 gst_gl_texture_bridge_accept_caps (
     GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
 {
-  g_autoptr (GstCaps) ours = gst_gl_texture_bridge_transform_caps (
-      trans, direction, caps, NULL);
-  g_autoptr (GstCaps) theirs = gst_pad_peer_query_caps (trans->srcpad, NULL);
+  gboolean is_gl = gst_surface_gl_caps_has_gl_memory (caps);
 
-  if (direction == GST_PAD_SINK && !gst_caps_can_intersect (ours, theirs)) {
-    g_autofree gchar *input = gst_caps_to_string (caps);
-    g_autofree gchar *wanted = gst_caps_to_string (theirs);
-
-    if (gst_caps_is_empty (ours))
-      GST_ELEMENT_WARNING (trans, CORE, NEGOTIATION,
-          ("The bridge does not take %s. Check direction, or put videoconvert "
-           "or glcolorconvert before it",
-              input),
-          (NULL));
-    else
-      GST_ELEMENT_WARNING (trans, CORE, NEGOTIATION,
-          ("Cannot turn %s into what downstream takes, %.400s. The bridge "
-           "converts only YUV to RGBA, and resizes only from GL: add "
-           "videoconvert or videoscale",
-              input, wanted),
-          (NULL));
-  }
+  if (direction == GST_PAD_SINK &&
+      g_atomic_int_get (&GST_GL_TEXTURE_BRIDGE (trans)->direction) ==
+          (is_gl ? GST_SURFACE_GL_DIRECTION_TO_GL :
+                   GST_SURFACE_GL_DIRECTION_FROM_GL))
+    GST_ELEMENT_WARNING (trans, CORE, NEGOTIATION,
+        ("The input is %s GL memory, which direction rules out",
+            is_gl ? "in" : "not in"),
+        (NULL));
   return PARENT_TRANSFORM->accept_caps (trans, direction, caps);
-}
-
-static GstCaps *
-gst_gl_texture_bridge_fixate_caps (GstBaseTransform *trans,
-    GstPadDirection direction, GstCaps *caps, GstCaps *othercaps)
-{
-  othercaps = gst_surface_gl_caps_narrow (caps, othercaps);
-
-  /* The base class chooses between system and CUDA memory. */
-  return gst_surface_gl_caps_has_gl_memory (othercaps) ?
-      gst_surface_caps_fixate (othercaps) :
-      PARENT_TRANSFORM->fixate_caps (trans, direction, caps, othercaps);
 }
 
 static gboolean
@@ -278,8 +241,6 @@ gst_gl_texture_bridge_generate_output (
   if (ret == GST_FLOW_OK) {
     gst_surface_buffer_copy_metadata (
         *outbuf, &self->parent.output.info, inbuf, &self->parent.input.info);
-    if (self->transfer.converts)
-      GST_BUFFER_FLAG_UNSET (*outbuf, GST_BUFFER_FLAG_GAP);
     update_zero_copy (self);
     return ret;
   }
@@ -391,17 +352,6 @@ gst_gl_texture_bridge_finalize (GObject *object)
 }
 
 static void
-add_pad_template (
-    GstElementClass *klass, const gchar *name, GstPadDirection direction)
-{
-  g_autoptr (GstCaps) caps = gst_surface_gl_caps_new_template (direction);
-
-  GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  gst_element_class_add_pad_template (
-      klass, gst_pad_template_new (name, direction, GST_PAD_ALWAYS, caps));
-}
-
-static void
 gst_gl_texture_bridge_class_init (GstGLTextureBridgeClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -431,14 +381,17 @@ gst_gl_texture_bridge_class_init (GstGLTextureBridgeClass *klass)
       "Moves frames to OpenGL textures and back, on the GPU where CUDA can "
       "share them",
       GST_SURFACE_AUTHOR);
-  add_pad_template (element_class, "sink", GST_PAD_SINK);
-  add_pad_template (element_class, "src", GST_PAD_SRC);
+  gst_surface_add_pad_template_full (element_class, "sink", GST_PAD_SINK,
+      GST_PAD_ALWAYS, GST_TYPE_PAD,
+      gst_surface_gl_caps_new_template (GST_PAD_SINK));
+  gst_surface_add_pad_template_full (element_class, "src", GST_PAD_SRC,
+      GST_PAD_ALWAYS, GST_TYPE_PAD,
+      gst_surface_gl_caps_new_template (GST_PAD_SRC));
   element_class->set_context = gst_gl_texture_bridge_set_context;
   element_class->change_state = gst_gl_texture_bridge_change_state;
 
   trans_class->transform_caps = gst_gl_texture_bridge_transform_caps;
   trans_class->accept_caps = gst_gl_texture_bridge_accept_caps;
-  trans_class->fixate_caps = gst_gl_texture_bridge_fixate_caps;
   trans_class->set_caps = gst_gl_texture_bridge_set_caps;
   trans_class->propose_allocation = gst_gl_texture_bridge_propose_allocation;
   trans_class->decide_allocation = gst_gl_texture_bridge_decide_allocation;
@@ -447,6 +400,7 @@ gst_gl_texture_bridge_class_init (GstGLTextureBridgeClass *klass)
   trans_class->query = gst_gl_texture_bridge_query;
   trans_class->stop = gst_gl_texture_bridge_stop;
 
+  filter_class->fixate = gst_surface_gl_caps_fixate;
   filter_class->configure = gst_gl_texture_bridge_configure;
 
   gst_type_mark_as_plugin_api (gst_gl_texture_bridge_direction_get_type (), 0);

@@ -2,7 +2,6 @@
 
 #include "gstsurfaceglcaps.h"
 
-#include <gst/surface/memory/gstsurfacecaps.h>
 #include <math.h>
 
 #define ALL_FORMATS "{ NV12, NV24, GRAY8, GRAY16_LE, RGBA }"
@@ -14,25 +13,6 @@ get_texture_formats (void)
   return strstr (GST_GL_MEMORY_VIDEO_FORMATS_STR, "NV24") ?
       ALL_FORMATS :
       "{ NV12, GRAY8, GRAY16_LE, RGBA }";
-}
-
-/* Narrows *@caps to the given fields and values, if it allows them. */
-static gboolean
-prefer (GstCaps **caps, const gchar *field, ...)
-{
-  g_autoptr (GstCaps) wish = gst_caps_new_empty ();
-  va_list args;
-
-  va_start (args, field);
-  gst_caps_append_structure_full (wish,
-      gst_structure_new_valist ("video/x-raw", field, args),
-      gst_caps_features_new_any ());
-  va_end (args);
-  if (!gst_caps_can_intersect (*caps, wish))
-    return FALSE;
-  gst_caps_take (
-      caps, gst_caps_intersect_full (*caps, wish, GST_CAPS_INTERSECT_FIRST));
-  return TRUE;
 }
 
 static GstCaps *
@@ -47,20 +27,6 @@ to_gl_memory (const GstStructure *s)
   return caps;
 }
 
-/* Adds the feature of interlace-mode=alternate, where a buffer is one field. */
-static GstCaps *
-to_fields (GstCaps *caps)
-{
-  caps = gst_caps_make_writable (caps);
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    GstCapsFeatures *features = gst_caps_get_features (caps, i);
-
-    gst_caps_features_remove (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
-    gst_caps_features_add (features, GST_CAPS_FEATURE_FORMAT_INTERLACED);
-  }
-  return caps;
-}
-
 GstCaps *
 gst_surface_gl_caps_new_template (GstPadDirection pad_direction)
 {
@@ -68,11 +34,9 @@ gst_surface_gl_caps_new_template (GstPadDirection pad_direction)
   GstCaps *caps = gst_surface_caps_new (
       pad_direction == GST_PAD_SINK ? ALL_FORMATS : get_texture_formats ());
   GstCaps *textures = to_gl_memory (gst_caps_get_structure (held, 0));
-  GstCaps *fields = to_fields (
+  GstCaps *fields = gst_surface_caps_to_fields (
       gst_caps_merge (gst_caps_copy_nth (caps, 0), gst_caps_copy (textures)));
 
-  gst_caps_set_simple (
-      fields, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
   return gst_caps_merge (gst_caps_merge (caps, textures), fields);
 }
 
@@ -160,7 +124,7 @@ gst_surface_gl_caps_transform (
       gst_caps_append (other, to_gl_memory (gst_caps_get_structure (forms, j)));
     if (gst_caps_features_contains (gst_caps_get_features (given, i),
             GST_CAPS_FEATURE_FORMAT_INTERLACED))
-      other = to_fields (other);
+      other = gst_surface_caps_to_fields (other);
     result = gst_caps_merge (result, other);
   }
   return gst_caps_intersect_full (result, template, GST_CAPS_INTERSECT_FIRST);
@@ -217,36 +181,30 @@ fixate_size (const GstStructure *input, GstStructure *output)
 
   if (gst_structure_has_field (output, par))
     gst_structure_fixate_field_nearest_fraction (output, par, par_n, par_d);
-  else if (par_n != par_d || gst_structure_has_field (input, par))
+  else
     gst_structure_set (output, par, GST_TYPE_FRACTION, par_n, par_d, NULL);
 }
 
-GstCaps *
-gst_surface_gl_caps_narrow (const GstCaps *input, GstCaps *allowed)
+void
+gst_surface_gl_caps_fixate (
+    GstSurfaceFilter *filter, const GstStructure *input, GstStructure *output)
 {
+  g_autoptr (GstCaps) caps = gst_caps_new_full (
+      gst_structure_copy (input), NULL);
   g_autofree gchar *colorimetry = NULL;
   GstVideoInfo in;
 
-  if (!gst_video_info_from_caps (&in, input))
-    return allowed;
-
-  if (!prefer (
-          &allowed, "format", G_TYPE_STRING, GST_VIDEO_INFO_NAME (&in), NULL)) {
+  /* Fields would need their caps feature to be read. */
+  gst_structure_remove_field (
+      gst_caps_get_structure (caps, 0), "interlace-mode");
+  gst_video_info_from_caps (&in, caps);
+  if (!g_str_equal (gst_structure_get_string (output, "format"),
+          GST_VIDEO_INFO_NAME (&in))) {
     in.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
     in.colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
   }
   colorimetry = gst_video_colorimetry_to_string (&in.colorimetry);
-  if (colorimetry)
-    prefer (&allowed, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
-  prefer (&allowed, "interlace-mode", G_TYPE_STRING,
-      gst_video_interlace_mode_to_string (in.interlace_mode), NULL);
-  prefer (&allowed, "width", G_TYPE_INT, in.width, "height", G_TYPE_INT,
-      in.height, "pixel-aspect-ratio", GST_TYPE_FRACTION, in.par_n, in.par_d,
-      NULL);
-
-  allowed = gst_caps_make_writable (allowed);
-  for (guint i = 0; i < gst_caps_get_size (allowed); i++)
-    fixate_size (
-        gst_caps_get_structure (input, 0), gst_caps_get_structure (allowed, i));
-  return allowed;
+  /* Always stated, as its default would change with the size. */
+  gst_surface_structure_prefer (output, "colorimetry", colorimetry);
+  fixate_size (input, output);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <gst/gl/gl.h>
+#include <gst/surface/element/gstsurfacefilter.h>
 
 G_BEGIN_DECLS
 
@@ -23,7 +24,8 @@ gboolean gst_surface_gl_caps_has_gl_memory (const GstCaps *caps);
 GstCaps *gst_surface_gl_caps_transform (
     GstPad *pad, const GstCaps *caps, GstSurfaceGLDirection direction);
 
-/* Keeps of @allowed what changes @input least, with a fixed size. */
-GstCaps *gst_surface_gl_caps_narrow (const GstCaps *input, GstCaps *allowed);
+/* The bridge's fixate(): the picture keeps its colours and its shape. */
+void gst_surface_gl_caps_fixate (
+    GstSurfaceFilter *filter, const GstStructure *input, GstStructure *output);
 
 G_END_DECLS

@@ -2,6 +2,7 @@
 
 #include "gstgray16palette.h"
 
+#include <gst/surface/element/gstsurfacesettings.h>
 #include <kernels/ops/shared/levels.h>
 #include <math.h>
 
@@ -44,26 +45,14 @@ static const gdouble turbo[3][6] = {
       27.34824973 },
 };
 
-GType
-gst_gray16_colormap_get_type (void)
-{
-  static const GEnumValue values[] = {
+GST_SURFACE_DEFINE_ENUM (gst_gray16_colormap_get_type, "GstGray16Colormap",
     { GST_GRAY16_COLORMAP_GRAY, "Black to white", "gray" },
     { GST_GRAY16_COLORMAP_IRON, "Black, violet, orange, white", "iron" },
     { GST_GRAY16_COLORMAP_INFERNO, "Black, red, yellow; perceptually uniform",
         "inferno" },
     { GST_GRAY16_COLORMAP_VIRIDIS,
         "Violet, green, yellow; perceptually uniform", "viridis" },
-    { GST_GRAY16_COLORMAP_TURBO, "A smooth rainbow", "turbo" },
-    { 0, NULL, NULL },
-  };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (
-        &type, g_enum_register_static ("GstGray16Colormap", values));
-  return type;
-}
+    { GST_GRAY16_COLORMAP_TURBO, "A smooth rainbow", "turbo" });
 
 /* Channel @c (R, G, B) at position @t, both 0..1. */
 static gdouble

@@ -9,10 +9,7 @@
 #define FIXED (OVERRIDE | G_PARAM_CONSTRUCT)
 #define LIVE (FIXED | GST_PARAM_CONTROLLABLE)
 
-static GType
-gst_gray16_mode_get_type (void)
-{
-  static const GEnumValue values[] = {
+static GST_SURFACE_DEFINE_ENUM (gst_gray16_mode_get_type, "GstGray16Mode",
     { GST_GRAY16_MODE_SHIFT, "Keep the top bits of bit-depth", "shift" },
     { GST_GRAY16_MODE_WINDOW, "Stretch window-min..window-max", "window" },
     { GST_GRAY16_MODE_AUTO, "Stretch between two percentiles of each frame",
@@ -20,15 +17,7 @@ gst_gray16_mode_get_type (void)
     { GST_GRAY16_MODE_EQUALIZE, "Plateau-limited histogram equalisation",
         "equalize" },
     { GST_GRAY16_MODE_PACK, "All 16 bits in 8-bit 4:4:4, for gray16unpack",
-        "pack" },
-    { 0, NULL, NULL },
-  };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (&type, g_enum_register_static ("GstGray16Mode", values));
-  return type;
-}
+        "pack" });
 
 void
 gst_gray16_settings_install (GstSurfaceFilterClass *klass)

@@ -72,23 +72,12 @@ G_DEFINE_TYPE (GstSurfaceKernel, gst_surface_kernel, GST_TYPE_SURFACE_FILTER);
 
 #define GST_TYPE_SURFACE_KERNEL_LANGUAGE \
   (gst_surface_kernel_language_get_type ())
-static GType
-gst_surface_kernel_language_get_type (void)
-{
-  static const GEnumValue languages[] = {
+static GST_SURFACE_DEFINE_ENUM (gst_surface_kernel_language_get_type,
+    "GstSurfaceKernelLanguage",
     { GST_KERNEL_LANGUAGE_PORTABLE, "A pixel() function, for any device",
         "portable" },
     { GST_KERNEL_LANGUAGE_OPENCL, "A native kernel in OpenCL C", "opencl" },
-    { GST_KERNEL_LANGUAGE_CUDA, "A native kernel in CUDA C++", "cuda" },
-    { 0, NULL, NULL },
-  };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (
-        &type, g_enum_register_static ("GstSurfaceKernelLanguage", languages));
-  return type;
-}
+    { GST_KERNEL_LANGUAGE_CUDA, "A native kernel in CUDA C++", "cuda" });
 
 /* The functions from here to apply_changes() need the build lock. */
 

@@ -338,8 +338,8 @@ gst_plane_merge_sink_query_pre_queue (GstAggregator *aggregator,
 
   /* Each pad holds the next plane, and chroma also the last, to repeat it. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    return gst_surface_input_propose (&pad->input, binding, query) &&
-        gst_planes_ask_for_buffers (query, pad->kind == GST_PLANE_Y ? 1 : 2);
+    return gst_surface_input_propose (
+        &pad->input, binding, pad->kind == GST_PLANE_Y ? 1 : 2, NULL, query);
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     return gst_plane_merge_query_caps (
         GST_PAD (pad), pad->kind, aggregator->srcpad, query);

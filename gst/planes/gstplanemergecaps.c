@@ -2,8 +2,6 @@
 
 #include "gstplanemergecaps.h"
 
-#include <gst/surface/memory/gstsurfacecaps.h>
-
 #define N_FORMATS GST_PLANES_N_FORMATS
 
 static const GstVideoFormat planar_first[N_FORMATS] = { GST_VIDEO_FORMAT_I420,
@@ -137,14 +135,6 @@ gst_plane_merge_find_caps (
                                            gst_video_format_to_string (wanted),
       sizes->str);
   return NULL;
-}
-
-GstCaps *
-gst_plane_merge_caps_for_pad (GstPad *srcpad, const GstCaps *caps)
-{
-  return gst_planes_caps_are_fields (caps) ?
-      gst_caps_copy (caps) :
-      gst_surface_caps_for_pad (srcpad, caps);
 }
 
 /* A splitter asks about one format at a time, by frame-format in its filter. To

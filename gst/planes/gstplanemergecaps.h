@@ -18,9 +18,6 @@ GstCaps *gst_plane_merge_find_caps (
 gboolean gst_plane_merge_changes_range (
     const GstCaps *candidates, const GstCaps *chosen);
 
-/* @caps in every kind of memory that @srcpad can give them in. */
-GstCaps *gst_plane_merge_caps_for_pad (GstPad *srcpad, const GstCaps *caps);
-
 /* Answers a caps @query on @sinkpad with the planes of the formats that the
  * peer of @srcpad takes. */
 gboolean gst_plane_merge_query_caps (

@@ -3,7 +3,6 @@
 #include "gstplanes.h"
 
 #include <gst/surface/memory/gstsurfacecaps.h>
-#include <gst/surface/element/gstsurfacemetadata.h>
 
 #include "kernels/ops/planes-merge.h"
 #include "kernels/ops/planes-swap.h"
@@ -31,38 +30,23 @@ gst_plane_kind_get_name (GstPlaneKind kind)
   return kind_names[kind];
 }
 
-static void
-add_pad_template (GstElementClass *klass, const gchar *name,
-    GstPadDirection direction, GstPadPresence presence, const gchar *formats,
-    GType type)
-{
-  g_autoptr (GstCaps) caps = gst_surface_caps_new (formats);
-  GstStructure *fields = gst_structure_copy (gst_caps_get_structure (caps, 0));
-
-  gst_structure_set (
-      fields, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
-  caps = gst_caps_merge_structure_full (caps, fields,
-      gst_caps_features_from_string (GST_CAPS_FEATURE_FORMAT_INTERLACED));
-  GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  gst_element_class_add_pad_template (klass,
-      gst_pad_template_new_with_gtype (name, direction, presence, caps, type));
-}
-
 void
 gst_planes_add_pad_templates (GstElementClass *klass, GstPadDirection direction,
     GType pad_type, GType frame_pad_type)
 {
   gboolean splits = direction == GST_PAD_SRC;
 
-  add_pad_template (klass, splits ? "sink" : "src",
-      splits ? GST_PAD_SINK : GST_PAD_SRC, GST_PAD_ALWAYS, FORMATS,
-      frame_pad_type);
+  gst_surface_add_pad_template_full (klass, splits ? "sink" : "src",
+      splits ? GST_PAD_SINK : GST_PAD_SRC, GST_PAD_ALWAYS, frame_pad_type,
+      gst_surface_caps_new_with_fields (FORMATS));
   for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++) {
     g_autofree gchar *name = g_strconcat (
         splits ? "src_" : "sink_", kind_names[kind], NULL);
 
-    add_pad_template (klass, name, direction, GST_PAD_REQUEST,
-        kind == GST_PLANE_UV ? "GRAY16_LE" : "{ GRAY8, GRAY16_LE }", pad_type);
+    gst_surface_add_pad_template_full (klass, name, direction, GST_PAD_REQUEST,
+        pad_type,
+        gst_surface_caps_new_with_fields (
+            kind == GST_PLANE_UV ? "GRAY16_LE" : "{ GRAY8, GRAY16_LE }"));
   }
   gst_type_mark_as_plugin_api (pad_type, 0);
 }
@@ -92,23 +76,16 @@ gst_plane_get_shape (GstPlaneKind kind, const GstVideoFormatInfo *frame,
       GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (frame, component, height));
 }
 
-gboolean
-gst_planes_caps_are_fields (const GstCaps *caps)
-{
-  return gst_caps_features_contains (
-      gst_caps_get_features (caps, 0), GST_CAPS_FEATURE_FORMAT_INTERLACED);
-}
-
 /* Caps of @s in plain memory, with frames or fields as in @model. */
 static GstCaps *
 caps_new_like (GstStructure *s, const GstCaps *model)
 {
   GstCaps *caps = gst_caps_new_full (s, NULL);
 
-  if (gst_planes_caps_are_fields (model))
-    gst_caps_set_features_simple (caps,
-        gst_caps_features_from_string (GST_CAPS_FEATURE_FORMAT_INTERLACED));
-  return caps;
+  return gst_caps_features_contains (gst_caps_get_features (model, 0),
+             GST_CAPS_FEATURE_FORMAT_INTERLACED) ?
+      gst_surface_caps_to_fields (caps) :
+      caps;
 }
 
 GstCaps *
@@ -171,34 +148,6 @@ gst_plane_caps_get_frame_format (const GstCaps *plane)
       gst_caps_get_structure (plane, 0), "frame-format");
 
   return name ? gst_video_format_from_string (name) : GST_VIDEO_FORMAT_UNKNOWN;
-}
-
-gboolean
-gst_planes_ask_for_buffers (GstQuery *query, guint held)
-{
-  g_autoptr (GstBufferPool) pool = NULL;
-  guint size, min, max;
-  GstVideoInfo info;
-  GstCaps *caps;
-
-  gst_query_parse_allocation (query, &caps, NULL);
-  if (!caps || !gst_video_info_from_caps (&info, caps))
-    return FALSE;
-  if (gst_query_get_n_allocation_pools (query) == 0)
-    gst_query_add_allocation_pool (query, NULL, info.size, 0, 0);
-
-  gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &min, &max);
-  gst_query_set_nth_allocation_pool (query, 0, pool, size, min + held, max);
-  return TRUE;
-}
-
-void
-gst_planes_copy_metadata (GstBuffer *dst, const GstVideoInfo *dst_info,
-    GstBuffer *src, const GstVideoInfo *src_info)
-{
-  gst_surface_buffer_copy_metadata (dst, dst_info, src, src_info);
-  /* A blank frame has grey planes, and blank luma can have any colour. */
-  gst_buffer_unset_flags (dst, GST_BUFFER_FLAG_GAP);
 }
 
 static gboolean

@@ -53,18 +53,8 @@ GstCaps *gst_plane_caps_to_frame (
     const GstCaps *luma, const GstCaps *described, GstVideoFormat format);
 GstVideoFormat gst_plane_caps_get_frame_format (const GstCaps *plane);
 
-/* Whether each buffer is one field, as with interlace-mode=alternate. */
-gboolean gst_planes_caps_are_fields (const GstCaps *caps);
-
 /* Caps for @format in any memory, and otherwise open. */
 GstCaps *gst_planes_caps_new_for_format (GstVideoFormat format);
-
-/* Adds the buffers that an element holds to its answer to @query. */
-gboolean gst_planes_ask_for_buffers (GstQuery *query, guint held);
-
-/* From a frame to a plane, or back. */
-void gst_planes_copy_metadata (GstBuffer *dst, const GstVideoInfo *dst_info,
-    GstBuffer *src, const GstVideoInfo *src_info);
 
 static inline gboolean
 gst_planes_is_interleaved (const GstVideoFormatInfo *frame)

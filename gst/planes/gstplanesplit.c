@@ -23,6 +23,7 @@
 #include "gstplanesplitcaps.h"
 
 #include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/element/gstsurfacemetadata.h>
 #include <gst/surface/element/gstsurfaceinput.h>
 #include <gst/surface/element/gstsurfaceoutput.h>
 
@@ -307,7 +308,7 @@ split (
       gst_surface_frame_close (&frames[kind]);
     }
     if (ok && branches->buffers[kind]) {
-      gst_planes_copy_metadata (branches->buffers[kind],
+      gst_surface_buffer_copy_metadata (branches->buffers[kind],
           &branches->pads[kind]->output.info, inbuf, &self->input.info);
       gst_plane_mark_add (branches->buffers[kind], origin, kind);
     }
@@ -451,8 +452,8 @@ gst_plane_split_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
         negotiate (self, branches.pads[kind], NULL))
       held = MAX (held, branches.pads[kind]->output.peer_min_buffers);
   }
-  return gst_surface_input_propose (&self->input, &self->binding, query) &&
-      gst_planes_ask_for_buffers (query, held);
+  return gst_surface_input_propose (
+      &self->input, &self->binding, held, NULL, query);
 }
 
 static gboolean

@@ -6,23 +6,23 @@
 
 #include <gst/surface/memory/gstsurfacecaps.h>
 #include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/element/gstsurfacemetadata.h>
 
 static GstCaps *
 choose_caps (
     GstPlaneWriter *self, const GstCaps *candidates, GstSurfaceDevice *device)
 {
   GstPad *srcpad = self->merge->srcpad;
-  g_autoptr (GstCaps) offer = gst_plane_merge_caps_for_pad (srcpad, candidates);
+  g_autoptr (GstCaps) offer = gst_surface_caps_for_pad (srcpad, candidates);
   g_autoptr (GstCaps) allowed = gst_pad_peer_query_caps (srcpad, offer);
 
   for (guint i = 0; i < gst_caps_get_size (candidates); i++) {
     g_autoptr (GstCaps) one = gst_caps_copy_nth (candidates, i);
-    g_autoptr (GstCaps) anywhere = gst_plane_merge_caps_for_pad (srcpad, one);
+    g_autoptr (GstCaps) anywhere = gst_surface_caps_for_pad (srcpad, one);
     g_autoptr (GstCaps) ranked = gst_caps_intersect_full (
         allowed, anywhere, GST_CAPS_INTERSECT_FIRST);
 
-    if (!gst_planes_caps_are_fields (one))
-      gst_caps_take (&ranked, gst_surface_caps_rank (srcpad, ranked, device));
+    gst_caps_take (&ranked, gst_surface_caps_rank (srcpad, ranked, device));
     if (!gst_caps_is_empty (ranked))
       return gst_surface_caps_fixate (g_steal_pointer (&ranked));
   }
@@ -203,7 +203,7 @@ gst_plane_writer_write (GstPlaneWriter *self, const GstPlaneMergePads *pads,
           gst_surface_frame_publish (&out, error)))
     ret = GST_FLOW_ERROR;
   if (ret == GST_FLOW_OK)
-    gst_planes_copy_metadata (
+    gst_surface_buffer_copy_metadata (
         *outbuf, &self->output.info, luma->current, &luma->input.info);
 
   for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++)

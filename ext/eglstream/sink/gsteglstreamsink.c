@@ -73,21 +73,9 @@ GST_ELEMENT_REGISTER_DEFINE (
 
 static guint frame_returned_signal;
 
-static GType
-gst_egl_stream_mode_get_type (void)
-{
-  static const GEnumValue values[] = {
-    { MODE_FIFO, "Every frame, in order", "fifo" },
-    { MODE_MAILBOX, "The newest frame; never stalls the producer", "mailbox" },
-    { 0 },
-  };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (
-        &type, g_enum_register_static ("GstEglStreamMode", values));
-  return type;
-}
+static GST_SURFACE_DEFINE_ENUM (gst_egl_stream_mode_get_type,
+    "GstEglStreamMode", { MODE_FIFO, "Every frame, in order", "fifo" },
+    { MODE_MAILBOX, "The newest frame; never stalls the producer", "mailbox" });
 
 static void
 on_joined (GstElement *element, GstEglStreamTransport transport)

@@ -13,24 +13,13 @@
 #define LOCK_FOR_SCOPE(self) \
   GST_EGL_STREAM_LOCK_FOR_SCOPE (GST_OBJECT_GET_LOCK ((self)->binding.element))
 
-static GType
-gst_egl_stream_transport_get_type (void)
-{
-  static const GEnumValue values[] = {
+static GST_SURFACE_DEFINE_ENUM (gst_egl_stream_transport_get_type,
+    "GstEglStreamTransport",
     { GST_EGL_STREAM_TRANSPORT_AUTO,
         "EGLStream if both ends can use it, else shared memory", "auto" },
     { GST_EGL_STREAM_TRANSPORT_EGLSTREAM, "EGLStream, on an NVIDIA GPU",
         "eglstream" },
-    { GST_EGL_STREAM_TRANSPORT_SHM, "Shared host memory", "shm" },
-    { 0 },
-  };
-  static gsize type;
-
-  if (g_once_init_enter (&type))
-    g_once_init_leave (
-        &type, g_enum_register_static ("GstEglStreamTransport", values));
-  return type;
-}
+    { GST_EGL_STREAM_TRANSPORT_SHM, "Shared host memory", "shm" });
 
 void
 gst_egl_stream_endpoint_install_properties (GObjectClass *klass)

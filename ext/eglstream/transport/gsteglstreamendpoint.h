@@ -6,6 +6,7 @@
 #pragma once
 
 #include <gst/surface/element/gstsurfacebinding.h>
+#include <gst/surface/element/gstsurfacesettings.h>
 
 #include <ext/eglstream/wire/gsteglstream.h>
 

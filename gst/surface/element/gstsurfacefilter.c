@@ -328,13 +328,11 @@ gst_surface_filter_propose_allocation (
     GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
   GstSurfaceFilter *self = GST_SURFACE_FILTER (trans);
+  gboolean shares = SUBCLASS (self)->passes || !SUBCLASS (self)->process;
 
-  if (!gst_surface_input_propose (&self->input, &self->binding, query))
-    return FALSE;
-
-  if (SUBCLASS (self)->passes || !SUBCLASS (self)->process)
-    gst_surface_output_add_needs (&self->output, query);
-  return TRUE;
+  return gst_surface_input_propose (&self->input, &self->binding,
+      shares ? self->output.peer_min_buffers : 0,
+      shares ? self->output.kind : NULL, query);
 }
 
 static gboolean
@@ -644,29 +642,16 @@ gst_surface_filter_init (GstSurfaceFilter *self)
   gst_base_transform_set_qos_enabled (&self->parent, TRUE);
 }
 
-static void
-add_pad_template (GstSurfaceFilterClass *klass, const gchar *name,
-    GstPadDirection direction, const gchar *formats)
-{
-  g_autoptr (GstCaps) caps = gst_surface_caps_new (formats);
-  GstCaps *fields = gst_caps_copy_nth (caps, 0);
-
-  gst_caps_set_features (fields, 0,
-      gst_caps_features_new (GST_CAPS_FEATURE_FORMAT_INTERLACED, NULL));
-  gst_caps_set_simple (
-      fields, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
-  gst_caps_append (caps, fields);
-  GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
-      gst_pad_template_new (name, direction, GST_PAD_ALWAYS, caps));
-}
-
 void
 gst_surface_filter_class_set_formats (
     GstSurfaceFilterClass *klass, const gchar *sink, const gchar *src)
 {
-  add_pad_template (klass, "sink", GST_PAD_SINK, sink);
-  add_pad_template (klass, "src", GST_PAD_SRC, src);
+  gst_surface_add_pad_template_full (GST_ELEMENT_CLASS (klass), "sink",
+      GST_PAD_SINK, GST_PAD_ALWAYS, GST_TYPE_PAD,
+      gst_surface_caps_new_with_fields (sink));
+  gst_surface_add_pad_template_full (GST_ELEMENT_CLASS (klass), "src",
+      GST_PAD_SRC, GST_PAD_ALWAYS, GST_TYPE_PAD,
+      gst_surface_caps_new_with_fields (src));
 }
 
 void

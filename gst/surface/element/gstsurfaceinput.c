@@ -32,21 +32,27 @@ gst_surface_input_clear (GstSurfaceInput *self)
 }
 
 gboolean
-gst_surface_input_propose (
-    GstSurfaceInput *self, GstSurfaceBinding *binding, GstQuery *query)
+gst_surface_input_propose (GstSurfaceInput *self, GstSurfaceBinding *binding,
+    guint held, const GstSurfaceKind *export_as, GstQuery *query)
 {
   g_autoptr (GstSurfaceDevice) device = gst_surface_binding_get_device (
       binding);
   const GstSurfacePoolParams params = {
-    .device = device, .owner = binding->element, .unpadded = TRUE
+    .device = device,
+    .owner = binding->element,
+    .pitch_align = export_as ? export_as->export_align : 0,
+    .one_pitch = export_as != NULL,
+    .unpadded = TRUE,
   };
 
   /* A source that pads its rows without saying so has its own buffers, which
    * are copied at once. Others stay in use while the device works on them. */
   if (!device || g_atomic_int_get (&self->pitch) > 0)
-    return gst_surface_pool_propose (NULL, 0, query);
+    return gst_surface_pool_propose (NULL, held, query);
   return gst_surface_pool_propose (&params,
-      gst_surface_device_is_host (device) ? 0 : GST_SURFACE_PIPELINE_DEPTH,
+      held +
+          (gst_surface_device_is_host (device) ? 0 :
+                                                 GST_SURFACE_PIPELINE_DEPTH),
       query);
 }
 

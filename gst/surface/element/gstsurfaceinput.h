@@ -28,9 +28,11 @@ gboolean gst_surface_input_set_caps (GstSurfaceInput *input, GstCaps *caps);
 void gst_surface_input_clear (GstSurfaceInput *input);
 
 /* Answers upstream's allocation query with video meta and a pool on the
- * binding's device. */
-gboolean gst_surface_input_propose (
-    GstSurfaceInput *input, GstSurfaceBinding *binding, GstQuery *query);
+ * binding's device. The element and its peers keep @held buffers, and frames
+ * may be passed on as memory of the kind @export_as. */
+gboolean gst_surface_input_propose (GstSurfaceInput *input,
+    GstSurfaceBinding *binding, guint held, const GstSurfaceKind *export_as,
+    GstQuery *query);
 
 /* Opens @buffer for reading. Posts one warning if buffers are longer
  * than their caps explain. */

@@ -264,20 +264,6 @@ gst_surface_output_share (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
 }
 
 void
-gst_surface_output_add_needs (const GstSurfaceOutput *self, GstQuery *query)
-{
-  g_autoptr (GstBufferPool) pool = NULL;
-  guint size, min, max;
-
-  gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &min, &max);
-  gst_query_set_nth_allocation_pool (
-      query, 0, pool, size, min + self->peer_min_buffers, max);
-  if (pool && self->kind)
-    gst_surface_pool_set_one_pitch (
-        GST_SURFACE_POOL (pool), self->kind->export_align);
-}
-
-void
 gst_surface_output_clear (GstSurfaceOutput *self)
 {
   replace_pool (self, NULL);

@@ -52,11 +52,6 @@ gboolean gst_surface_output_accepts (
 GstBuffer *gst_surface_output_share (
     GstSurfaceOutput *output, const GstSurfaceFrame *frame);
 
-/* Adds to our answer to upstream's allocation @query what the peer needs of the
- * frames that are shared with it. */
-void gst_surface_output_add_needs (
-    const GstSurfaceOutput *output, GstQuery *query);
-
 /* Drops the pool, and ends flushing. */
 void gst_surface_output_clear (GstSurfaceOutput *output);
 

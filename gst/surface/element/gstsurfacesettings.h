@@ -9,6 +9,19 @@
 
 G_BEGIN_DECLS
 
+/* Defines function(), which gives the enum type @name of these GEnumValues. */
+#define GST_SURFACE_DEFINE_ENUM(function, name, ...)                    \
+  GType function (void)                                                 \
+  {                                                                     \
+    static const GEnumValue values[] = { __VA_ARGS__, { 0 } };          \
+    static gsize type;                                                  \
+                                                                        \
+    if (g_once_init_enter (&type))                                      \
+      g_once_init_leave (&type, g_enum_register_static (name, values)); \
+    return type;                                                        \
+  }                                                                     \
+  GType function (void)
+
 /* The field at @offset has the property's C type. A string or a boxed value is
  * a const pointer, and a GstValueArray a const GValue *. */
 typedef struct

@@ -50,15 +50,37 @@ gst_surface_caps_new (const gchar *formats)
   return caps;
 }
 
-void
-gst_surface_add_pad_template (GstElementClass *klass, const gchar *name,
-    GstPadDirection direction, GstPadPresence presence, const gchar *formats)
+GstCaps *
+gst_surface_caps_to_fields (GstCaps *caps)
 {
-  g_autoptr (GstCaps) caps = gst_surface_caps_new (formats);
+  caps = gst_caps_make_writable (caps);
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    GstCapsFeatures *features = gst_caps_get_features (caps, i);
 
+    gst_caps_features_remove (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+    gst_caps_features_add (features, GST_CAPS_FEATURE_FORMAT_INTERLACED);
+  }
+  gst_caps_set_simple (
+      caps, "interlace-mode", G_TYPE_STRING, "alternate", NULL);
+  return caps;
+}
+
+GstCaps *
+gst_surface_caps_new_with_fields (const gchar *formats)
+{
+  return gst_caps_merge (gst_surface_caps_new (formats),
+      gst_surface_caps_to_fields (parse_caps (formats)));
+}
+
+void
+gst_surface_add_pad_template_full (GstElementClass *klass, const gchar *name,
+    GstPadDirection direction, GstPadPresence presence, GType type,
+    GstCaps *caps)
+{
   GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  gst_element_class_add_pad_template (
-      klass, gst_pad_template_new (name, direction, presence, caps));
+  gst_element_class_add_pad_template (klass,
+      gst_pad_template_new_with_gtype (name, direction, presence, caps, type));
+  gst_caps_unref (caps);
 }
 
 GstCaps *

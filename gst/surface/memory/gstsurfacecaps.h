@@ -12,9 +12,20 @@ G_BEGIN_DECLS
  * each memory kind for those of them that it has. */
 GstCaps *gst_surface_caps_new (const gchar *formats);
 
-/* Adds a pad template with such caps. */
-void gst_surface_add_pad_template (GstElementClass *klass, const gchar *name,
-    GstPadDirection direction, GstPadPresence presence, const gchar *formats);
+/* The same, then plain memory with interlace-mode=alternate. */
+GstCaps *gst_surface_caps_new_with_fields (const gchar *formats);
+
+/* Turns @caps into those of that mode, in which a buffer is one field. */
+GstCaps *gst_surface_caps_to_fields (GstCaps *caps);
+
+/* Takes @caps. @type is that of the pads. */
+void gst_surface_add_pad_template_full (GstElementClass *klass,
+    const gchar *name, GstPadDirection direction, GstPadPresence presence,
+    GType type, GstCaps *caps);
+#define gst_surface_add_pad_template(                                  \
+    klass, name, direction, presence, formats)                         \
+  gst_surface_add_pad_template_full (klass, name, direction, presence, \
+      GST_TYPE_PAD, gst_surface_caps_new (formats))
 
 /* @caps in every kind of memory that @pad's template has. */
 GstCaps *gst_surface_caps_for_pad (GstPad *pad, const GstCaps *caps);

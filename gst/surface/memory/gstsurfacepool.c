@@ -244,13 +244,6 @@ gst_surface_pool_pad_rows (GstSurfacePool *self, guint pitch_align)
     self->pitch_align = pitch_align;
 }
 
-void
-gst_surface_pool_set_one_pitch (GstSurfacePool *self, guint pitch_align)
-{
-  self->one_pitch = TRUE;
-  self->pitch_align = pitch_align;
-}
-
 gboolean
 gst_surface_pool_propose (
     const GstSurfacePoolParams *params, guint min_buffers, GstQuery *query)

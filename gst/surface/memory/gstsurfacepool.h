@@ -43,9 +43,6 @@ const GstSurfaceLayout *gst_surface_pool_get_layout (GstSurfacePool *pool);
  * @pitch_align of 0 leaves the pool's own. */
 void gst_surface_pool_pad_rows (GstSurfacePool *pool, guint pitch_align);
 
-/* Asks for the layout that the frames will be passed on in. */
-void gst_surface_pool_set_one_pitch (GstSurfacePool *pool, guint pitch_align);
-
 /* Answers an allocation query from upstream: video meta, @min_buffers, and a
  * new pool if there are @params and the caps are of plain memory. */
 gboolean gst_surface_pool_propose (

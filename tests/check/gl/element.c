@@ -140,8 +140,7 @@ GST_START_TEST (a_failed_negotiation_names_its_cause)
     const gchar *allowed, *cause, *remedy;
   } cases[] = {
     { GST_VIDEO_FORMAT_P010_10LE, GL_CAPS, "P010_10LE", "videoconvert" },
-    { GST_VIDEO_FORMAT_NV12, GL_CAPS ",width=32", "width=(int)32",
-        "videoscale" },
+    { GST_VIDEO_FORMAT_NV12, GL_CAPS ",width=32", "width=32", "videoscale" },
     { GST_VIDEO_FORMAT_GRAY8, GL_CAPS ",format=RGBA", "GRAY8", "videoconvert" },
     { GST_VIDEO_FORMAT_NV12, GL_CAPS ",format=RGBA,colorimetry=2:1:7:1",
         "full range", "videoconvert" },
