@@ -1,16 +1,19 @@
 project('gst-surface', 'c',
   version: '0.1.0',
   license: 'LGPL-2.1-or-later',
-  meson_version: '>= 1.0',
+  meson_version: '>= 0.61',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
 
 cc = meson.get_compiler('c')
-gst_req = '>= 1.22'
+# The floors are those of Ubuntu 22.04, and so of JetPack 6.
+gst_req = '>= 1.20'
+glib_req = '>= 2.72'
 api_version = '1.0'
 plugins_install_dir = get_option('libdir') / 'gstreamer-1.0'
 root_inc = include_directories('.')
 
 add_project_arguments('-D_GNU_SOURCE', '-DG_LOG_DOMAIN="gst-surface"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72', '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
   cc.get_supported_arguments('-Wno-unused-parameter', '-Wmissing-prototypes',
     '-Wno-missing-field-initializers', '-Wshadow', '-Wvla', '-Wformat=2', '-Wno-format-nonliteral',
     '-fno-strict-aliasing'),
@@ -19,7 +22,7 @@ add_project_arguments('-D_GNU_SOURCE', '-DG_LOG_DOMAIN="gst-surface"',
 gst_dep = dependency('gstreamer-1.0', version: gst_req, include_type: 'system')
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_req, include_type: 'system')
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_req, include_type: 'system')
-gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
+gmodule_dep = dependency('gmodule-no-export-2.0', version: glib_req, include_type: 'system')
 m_dep = cc.find_library('m', required: false)
 
 config = configuration_data()
@@ -56,7 +59,9 @@ foreach plugin : plugins
   plugin_dirs += import('fs').parent(plugin.full_path())
   plugin_names += plugin.name().substring(3)
 endforeach
-meson.add_devenv({'GST_PLUGIN_PATH': plugin_dirs}, method: 'prepend')
+devenv = environment()
+devenv.prepend('GST_PLUGIN_PATH', plugin_dirs)
+meson.add_devenv(devenv)
 
 subdir('tests/sanitizers')
 subdir('tools')

@@ -14,9 +14,9 @@ TEST_PACKAGES=("${BUILD_PACKAGES[@]}"
   pocl-opencl-icd oclgrind libegl-mesa0 libgl1-mesa-dri libgles2 libgles-dev libx11-dev
   ffmpeg libyuv-dev python3-gi gir1.2-gstreamer-1.0)
 
-# Those of tools/lint and tools/check-neon.
+# Those of tools/lint, tools/check-arm and the stage for the oldest versions.
 # shellcheck disable=SC2034
-CHECK_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck mypy git
+CHECK_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck mypy git gcc-11
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 
 # Installs those of the named packages that are missing, and says which.

@@ -16,6 +16,5 @@ subdir('gl')
 subdir('nvmm')
 
 foreach program : bench_programs
-  benchmark(program.name(), program, env: test_env, depends: plugins,
-    verbose: true, timeout: 1800)
+  benchmark(program.name(), program, env: test_env, depends: plugins, timeout: 1800)
 endforeach

@@ -15,7 +15,8 @@ if have_cuda and add_languages('cpp', native: false, required: false)
     cuda_frames = custom_target(input: 'cuda-frames.cu', output: 'cuda-frames.o',
       command: [nvcc, nvcc_args, gst_cflags, '-diag-suppress=1217', '-Xcompiler', '-fPIC', '-c', '-o', '@OUTPUT@', '@INPUT@'])
     examples += executable('cuda-frames', cuda_frames, link_language: 'cpp',
-      dependencies: [surface_dep, gst_app_dep, sanitizer_dep, cudart_dep, dependency('threads'), dependency('dl')])
+      dependencies: [surface_dep, gst_app_dep, sanitizer_dep, cudart_dep, dependency('threads'),
+        cc.find_library('dl')])
   endif
 endif
 
