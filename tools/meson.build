@@ -1,4 +1,5 @@
-gst_surface_info = executable('gst-surface-info', 'gst-surface-info.c',
+gst_surface_info = executable('gst-surface-info',
+  'info/main.c', 'info/nvmm.c', 'info/trial.c',
   dependencies: [surface_dep, sanitizer_dep], install: true,
   install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'))
 

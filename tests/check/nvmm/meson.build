@@ -11,5 +11,12 @@ foreach jetpack, stand_in : stand_in_deps
     dependencies: [check_support_dep, stand_in, cuda_dep])
 endforeach
 
+stand_in_plugin = shared_module('gstnvmmstandin', 'standin/plugin.c',
+  dependencies: stand_in_deps['jetpack7'])
+check_programs += executable('nvmm-tool', 'tool.c',
+  c_args: ['-DSTAND_IN_PLUGIN="@0@"'.format(stand_in_plugin.full_path()),
+    '-DINFO_TOOL="@0@"'.format(gst_surface_info.full_path())],
+  link_depends: [stand_in_plugin, gst_surface_info], dependencies: check_support_dep)
+
 check_programs += executable('nvmm-missing', 'missing.c',
   dependencies: [check_support_dep, gmodule_dep])

@@ -26,7 +26,6 @@ GST_START_TEST (output_names_the_missing_library)
   test_expect_message (h->element, GST_MESSAGE_ERROR, "memory:NVMM",
       "libnvbufsurface.so.1.0.0", "JetPack", NULL);
 }
-
 GST_END_TEST;
 
 GST_START_TEST (input_names_the_missing_library)
@@ -39,7 +38,6 @@ GST_START_TEST (input_names_the_missing_library)
   test_expect_message (
       h->element, GST_MESSAGE_ERROR, "libnvbufsurface.so.1.0.0", NULL);
 }
-
 GST_END_TEST;
 
 GST_START_TEST (a_peer_that_also_takes_plain_memory_gets_that)
@@ -53,7 +51,6 @@ GST_START_TEST (a_peer_that_also_takes_plain_memory_gets_that)
   out = test_harness_pull (h);
   assert_frame_is (out, 3);
 }
-
 GST_END_TEST;
 
 static const TestEntry tests[] = {

@@ -110,7 +110,6 @@ GST_START_TEST (an_encoder_gets_exact_nv24_from_a_reused_pool)
   FOR_EACH_BOARD (board)
   encode_scenes (*board, to_host_buffer);
 }
-
 GST_END_TEST;
 
 GST_START_TEST (constant_chroma_is_written_for_every_frame)
@@ -126,7 +125,6 @@ GST_START_TEST (constant_chroma_is_written_for_every_frame)
     board_end ();
   }
 }
-
 GST_END_TEST;
 
 static void
@@ -150,7 +148,6 @@ GST_START_TEST (every_format_is_written_at_an_odd_size)
 {
   pass_every_format ("surfaceupload name=x ! " ENCODER);
 }
-
 GST_END_TEST;
 
 GST_START_TEST (every_format_is_read_at_an_odd_size)
@@ -158,7 +155,6 @@ GST_START_TEST (every_format_is_read_at_an_odd_size)
   pass_every_format (
       PRODUCER " ! surfaceupload name=x ! " CAPS ("video/x-raw"));
 }
-
 GST_END_TEST;
 
 GST_START_TEST (our_own_surfaces_are_read_by_any_backend)
@@ -166,7 +162,6 @@ GST_START_TEST (our_own_surfaces_are_read_by_any_backend)
   pass_every_format ("surfaceupload name=x ! " CAPS (
       NVMM) " ! surfaceupload backend=cpu ! " CAPS ("video/x-raw"));
 }
-
 GST_END_TEST;
 
 GST_START_TEST (a_producers_surface_is_mapped_once)
@@ -182,7 +177,6 @@ GST_START_TEST (a_producers_surface_is_mapped_once)
   test_harness_free (h);
   board_end ();
 }
-
 GST_END_TEST;
 
 GST_START_TEST (what_lies_between_mapped_planes_is_never_passed_on)
@@ -206,7 +200,6 @@ GST_START_TEST (what_lies_between_mapped_planes_is_never_passed_on)
   test_harness_free (h);
   board_end ();
 }
-
 GST_END_TEST;
 
 GST_START_TEST (planes_are_split_from_and_merged_into_nvmm)
@@ -222,7 +215,6 @@ GST_START_TEST (planes_are_split_from_and_merged_into_nvmm)
   test_harness_free (h);
   board_end ();
 }
-
 GST_END_TEST;
 
 GST_START_TEST (the_colour_format_follows_the_colorimetry)
@@ -259,7 +251,6 @@ GST_START_TEST (the_colour_format_follows_the_colorimetry)
   }
   board_end ();
 }
-
 GST_END_TEST;
 
 GST_START_TEST (a_copy_of_a_buffer_keeps_its_pixels)
@@ -290,7 +281,6 @@ GST_START_TEST (a_copy_of_a_buffer_keeps_its_pixels)
   test_harness_free (encoder);
   board_end ();
 }
-
 GST_END_TEST;
 
 GST_START_TEST (a_failing_call_is_named_and_leaks_nothing)
@@ -319,7 +309,6 @@ GST_START_TEST (a_failing_call_is_named_and_leaks_nothing)
     board_end ();
   }
 }
-
 GST_END_TEST;
 
 GST_START_TEST (an_allocation_that_fails_while_playing_is_an_error)
@@ -337,7 +326,6 @@ GST_START_TEST (an_allocation_that_fails_while_playing_is_an_error)
   test_harness_free (h);
   board_end ();
 }
-
 GST_END_TEST;
 
 static void
@@ -393,7 +381,6 @@ GST_START_TEST (what_cannot_be_read_is_refused_with_the_remedy)
       "nvstreamdemux");
   board_end ();
 }
-
 GST_END_TEST;
 
 #if !LATER_ABI
@@ -406,7 +393,6 @@ GST_START_TEST (gray16_is_refused_where_the_library_lacks_it)
   test_expect_message (
       h->element, GST_MESSAGE_ERROR, "no GRAY16_LE before JetPack 7", NULL);
 }
-
 GST_END_TEST;
 #endif
 
@@ -422,7 +408,6 @@ GST_START_TEST (nvmm_is_given_only_when_the_peer_names_it)
   test_harness_free (h);
   board_end ();
 }
-
 GST_END_TEST;
 
 #ifdef HAVE_NVMM_CUDA
@@ -477,7 +462,6 @@ GST_START_TEST (an_applications_cuda_frames_never_visit_the_host)
         after.uploaded_bytes - before.uploaded_bytes);
   }
 }
-
 GST_END_TEST;
 
 GST_START_TEST (the_cpu_mapping_serves_when_cuda_is_refused)
@@ -501,7 +485,6 @@ GST_START_TEST (the_cpu_mapping_serves_when_cuda_is_refused)
     board_end ();
   }
 }
-
 GST_END_TEST;
 
 GST_START_TEST (the_cpu_writes_a_desktops_surfaces_through_cuda)
@@ -515,7 +498,6 @@ GST_START_TEST (the_cpu_writes_a_desktops_surfaces_through_cuda)
   test_harness_free (h);
   board_end ();
 }
-
 GST_END_TEST;
 
 static void
@@ -546,7 +528,6 @@ GST_START_TEST (block_linear_is_read_through_arrays)
     read_block_linear (
         (StandInSetup){ STAND_IN_THOR }, GST_VIDEO_FORMAT_RGBA, 4);
 }
-
 GST_END_TEST;
 
 #if LATER_ABI
@@ -554,7 +535,6 @@ GST_START_TEST (block_linear_planes_are_found_in_one_array)
 {
   read_block_linear ((StandInSetup){ STAND_IN_THOR }, GST_VIDEO_FORMAT_NV12, 4);
 }
-
 GST_END_TEST;
 #endif
 
@@ -565,7 +545,6 @@ GST_START_TEST (a_real_egl_image_is_read)
   read_block_linear (setup, GST_VIDEO_FORMAT_GRAY8, 1);
   read_block_linear (setup, GST_VIDEO_FORMAT_RGBA, 1);
 }
-
 GST_END_TEST;
 #endif
 

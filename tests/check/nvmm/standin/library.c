@@ -291,6 +291,8 @@ NvBufSurfaceSyncForCpu (Batch *batch, int index, int plane)
 int
 NvBufSurfaceSyncForDevice (Batch *batch, int index, int plane)
 {
+  if (fails ("coherence"))
+    return 0;
   return fails ("SyncForDevice") ? -1 : sync_mapping (batch, TRUE);
 }
 

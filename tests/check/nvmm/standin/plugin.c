@@ -6,6 +6,13 @@
 
 #include "standin.h"
 
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  stand_in_set_up (&(StandInSetup){ .failing = g_getenv ("STAND_IN_FAILING") });
+  return stand_in_register_element (plugin);
+}
+
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, nvmmstandin,
-    "A stand-in for NVIDIA's elements", stand_in_register_element, VERSION,
-    GST_LICENSE, GST_PACKAGE_NAME, GST_PACKAGE_ORIGIN)
+    "A stand-in for NVIDIA's elements", plugin_init, VERSION, GST_LICENSE,
+    GST_PACKAGE_NAME, GST_PACKAGE_ORIGIN)

@@ -26,7 +26,8 @@ typedef struct
   /* A desktop GPU has EGL images of one block-linear plane only. With this they
    * are the driver's; otherwise CUDA's three calls on them are stood in for. */
   gboolean real_egl;
-  /* This call, such as "Create", fails after @n_spared successes. */
+  /* This call, such as "Create", fails after @n_spared successes. With
+   * "coherence", the CPU's writes are lost in silence. */
   const gchar *failing;
   guint n_spared;
 } StandInSetup;

@@ -2,16 +2,17 @@
 
 /* Says what works on this machine, each proved by a tiny real job, and for the
  * rest why not. Each runs in a child process, as a driver may crash. Exits with
- * 1 if not even the CPU backend works. */
+ * 1 if not even the CPU backend works, or if the self-test fails. */
 
 #include "config.h"
+
+#include "nvmm.h"
+#include "trial.h"
 
 #include <glib/gstdio.h>
 #include <gst/video/video.h>
 #include <gst/surface/device/gstsurfacedevice.h>
 #include <gst/surface/device/gstsurfaceprogram.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define WIDTH 64
@@ -123,55 +124,6 @@ run_job (const gchar *chain)
   return problem;
 }
 
-static gboolean
-report (const gchar *name, const gchar *problem)
-{
-  g_print ("%-4s %s%s%s\n", problem ? "no" : "yes", name,
-      problem ? "\n       " : "", problem ? problem : "");
-  return problem == NULL;
-}
-
-/* Shared with the children. */
-static struct
-{
-  gchar name[512], step[64];
-  gboolean works, has_device;
-} * trial;
-
-/* Returns TRUE in a new child, which ends by calling end_trial(). The parent
- * gets FALSE once it has ended. */
-static gboolean
-begin_trial (const gchar *name)
-{
-  int status = 0;
-  pid_t child;
-
-  memset (trial, 0, sizeof *trial);
-  g_strlcpy (trial->name, name, sizeof trial->name);
-  child = fork ();
-  if (child == 0)
-    return TRUE;
-
-  if (child < 0 || waitpid (child, &status, 0) < 0) {
-    report (name, g_strerror (errno));
-  } else if (status != 0) {
-    g_autofree gchar *problem = g_strdup_printf (
-        "The driver crashed%s (%s); update it, or name another backend",
-        trial->step,
-        WIFSIGNALED (status) ? g_strsignal (WTERMSIG (status)) : "it exited");
-
-    trial->works = report (trial->name, problem);
-  }
-  return FALSE;
-}
-
-static G_GNUC_NORETURN void
-end_trial (const gchar *problem)
-{
-  trial->works = report (trial->name, problem);
-  _exit (0);
-}
-
 static gboolean G_GNUC_PRINTF (2, 3)
     try_job (const gchar *name, const gchar *format, ...)
 {
@@ -277,8 +229,19 @@ main (int argc, char **argv)
   g_autofree gchar *version = NULL;
   gboolean headless = !g_getenv ("DISPLAY") && !g_getenv ("WAYLAND_DISPLAY") &&
       !g_getenv ("GST_GL_WINDOW");
-  gboolean cpu, cuda, gl;
+  g_autofree gchar *converter = NULL, *codec = NULL;
+  gboolean self_test = FALSE, cpu, cuda, gl;
+  const GOptionEntry entries[] = {
+    { "self-test", 0, 0, G_OPTION_ARG_NONE, &self_test,
+        "On a Jetson, check NVMM through NVIDIA's elements, for a bug report" },
+    { "converter", 0, 0, G_OPTION_ARG_STRING, &converter,
+        "The self-test's converter (" DEFAULT_CONVERTER ")", "ELEMENT" },
+    { "codec", 0, 0, G_OPTION_ARG_STRING, &codec,
+        "Its encoder and decoder (" DEFAULT_CODEC ")", "ELEMENTS" },
+    { NULL },
+  };
 
+  g_option_context_add_main_entries (options, entries, NULL);
   g_option_context_add_group (options, gst_init_get_option_group ());
   if (!g_option_context_parse (options, &argc, &argv, &error)) {
     g_printerr ("%s\n", error->message);
@@ -287,10 +250,12 @@ main (int argc, char **argv)
 
   version = gst_version_string ();
   g_print ("gst-surface " VERSION " on %s\n\n", version);
-  trial = mmap (NULL, sizeof *trial, PROT_READ | PROT_WRITE,
-      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
   cuda = try_backend (GST_SURFACE_BACKEND_CUDA);
+  if (self_test)
+    return !nvmm_self_test (cuda, converter ? converter : DEFAULT_CONVERTER,
+        codec ? codec : DEFAULT_CODEC);
+
   try_backend (GST_SURFACE_BACKEND_OPENCL);
   cpu = try_backend (GST_SURFACE_BACKEND_CPU);
 
@@ -303,6 +268,8 @@ main (int argc, char **argv)
     report ("memory:CUDAMemory",
         "It needs the cuda backend, and GStreamer's CUDA library "
         "(libgstreamer-plugins-bad1.0-0)");
+
+  nvmm_try_routes (cuda);
 
   if (cuda)
     try_transport ("transport=eglstream", "eglstream");
