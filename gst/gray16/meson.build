@@ -1,6 +1,8 @@
 plugins += shared_module('gstsurfacegray16',
   'gstgray16convert.c',
+  'gstgray16import.c',
   'gstgray16mapper.c',
+  'gstgray16packing.c',
   'gstgray16palette.c',
   'gstgray16reporter.c',
   'gstgray16settings.c',

@@ -6,6 +6,7 @@
 #include "kernels/ops/gray16-equalize.h"
 #include "kernels/ops/gray16-extent.h"
 #include "kernels/ops/gray16-histogram.h"
+#include "kernels/ops/gray16-import.h"
 #include "kernels/ops/gray16-pack.h"
 #include "kernels/ops/gray16-to-luma.h"
 #include "kernels/ops/gray16-to-rgba.h"
@@ -26,6 +27,9 @@
   F (gray16_equalize) \
   F (gray16_extent) \
   F (gray16_histogram) \
+  F (gray16_import_float) \
+  F (gray16_import_packed) \
+  F (gray16_import_words) \
   F (gray16_pack) \
   F (gray16_to_i420) \
   F (gray16_to_luma16) \

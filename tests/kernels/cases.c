@@ -265,6 +265,51 @@ fix_yuv (Case *job)
     below (140000) };
 }
 
+static Gray16Field
+random_field (void)
+{
+  uint32_t mask = 0xffff >> option (16);
+
+  return (Gray16Field){ below (16), mask, option (2) * (mask / 2 + 1) };
+}
+
+static void
+fix_import_words (Case *job)
+{
+  *(Gray16WordsParams *) job->params =
+      (Gray16WordsParams){ random_field (), make_scene (job), below (4) };
+}
+
+static void
+fix_import_float (Case *job)
+{
+  const CasePlane *plane = &job->planes[0];
+  int low = option (2) ? -32768 : 0;
+
+  *(Gray16FloatParams *) job->params = (Gray16FloatParams){ option (4) == 1,
+    (float) below (30) / 7, (float) below (9000) / 3, low, low + 65535,
+    (int) option (3) };
+  for (size_t i = 0; i < plane->rows * job->width && !is_typical; i++) {
+    if (below (4))
+      memcpy ((uint8_t *) origin (plane) + i / job->width * plane->pitch +
+              i % job->width * 4,
+          &(float){ (float) below (100000) / 4096 }, 4);
+  }
+}
+
+/* The plane has two bytes a pixel, so a few pixels need no more than it has. */
+static void
+fix_import_packed (Case *job)
+{
+  bool roomy = job->width >= 64;
+
+  *(Gray16PackedParams *) job->params = (Gray16PackedParams){ random_field (),
+    job->width < 6 ? GRAY16_PACKING_BE12 :
+        is_typical ? GRAY16_PACKING_RAW10 :
+                     GRAY16_PACKING_MONO10P + below (9),
+    roomy * option (2) * below (4), roomy && option (4) == 1 ? job->width : 0 };
+}
+
 /* An op needs a row here only if some parameters or contents are not valid. */
 static const struct
 {
@@ -274,6 +319,9 @@ static const struct
   { &surface_op_gray16_equalize, fix_equalize },
   { &surface_op_gray16_extent, fix_extent },
   { &surface_op_gray16_histogram, fix_histogram },
+  { &surface_op_gray16_import_float, fix_import_float },
+  { &surface_op_gray16_import_packed, fix_import_packed },
+  { &surface_op_gray16_import_words, fix_import_words },
   { &surface_op_gray16_to_i420, fix_8_bits },
   { &surface_op_gray16_to_luma16, fix_luma16 },
   { &surface_op_gray16_to_luma8, fix_8_bits },

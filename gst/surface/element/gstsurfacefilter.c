@@ -21,6 +21,17 @@ peek_properties (GstSurfaceFilter *self)
   return self->properties;
 }
 
+GstSurfaceSettings *
+gst_surface_filter_get_properties (GstSurfaceFilter *self)
+{
+  GstSurfaceSettings *properties;
+
+  GST_OBJECT_LOCK (self);
+  properties = gst_surface_settings_ref (peek_properties (self));
+  GST_OBJECT_UNLOCK (self);
+  return properties;
+}
+
 /* Takes @settings, which may be NULL. */
 static void
 replace_settings (GstSurfaceSettings **slot, GstSurfaceSettings *settings)
@@ -75,6 +86,7 @@ use_settings (GstSurfaceFilter *self, GstSurfaceSettings *settings,
   g_autoptr (GstStructure) merged = NULL;
 
   self->settings = settings->fields;
+  self->in_caps = said;
   if (settings->overrides) {
     merged = gst_structure_copy (settings->overrides);
     gst_surface_samples_pass_on (said, merged);
@@ -275,8 +287,8 @@ wants_other_caps (GstSurfaceFilter *self)
 
   offer = GST_BASE_TRANSFORM_GET_CLASS (self)->transform_caps (
       trans, GST_PAD_SINK, input, NULL);
-  best = gst_surface_filter_fixate_caps (trans, GST_PAD_SINK, input,
-      gst_pad_peer_query_caps (trans->srcpad, offer));
+  best = GST_BASE_TRANSFORM_GET_CLASS (self)->fixate_caps (trans, GST_PAD_SINK,
+      input, gst_pad_peer_query_caps (trans->srcpad, offer));
   return !gst_caps_is_empty (best) && !gst_caps_is_equal (best, output);
 }
 
@@ -444,7 +456,9 @@ process (GstSurfaceFilter *self, GstBuffer *inbuf, GstBuffer **outbuf,
   GstFlowReturn ret;
 
   if (!get_ready (self, error) ||
-      !gst_surface_input_open (&self->input, &self->binding, inbuf, &in, error))
+      !(klass->open ? klass->open (self, inbuf, &in, error) :
+                      gst_surface_input_open (
+                          &self->input, &self->binding, inbuf, &in, error)))
     return GST_FLOW_ERROR;
 
   gst_surface_frame_add_field_chroma (&in);

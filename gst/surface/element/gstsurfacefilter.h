@@ -38,6 +38,7 @@ typedef struct
   /* What the input's samples mean: its caps, and over them the settings that
    * override a field. Then what the output's caps say. */
   GstSurfaceSamples samples, out_samples;
+  const GstStructure *in_caps; /* for the length of a method */
 
   /* state_size bytes, zeroed before each configure(). */
   gpointer state;
@@ -87,6 +88,10 @@ typedef struct
    * bad, and it is called again with the last good ones. */
   gboolean (*prepare) (GstSurfaceFilter *filter, GError **error);
 
+  /* Opens an input whose caps do not tell its layout, as one plane of bytes. */
+  gboolean (*open) (GstSurfaceFilter *filter, GstBuffer *buffer,
+      GstSurfaceFrame *in, GError **error);
+
   /* Whether @in, which must have the output's format and size, goes on with its
    * pixels unchanged, with no copy if the peer allows. By default it does if
    * there is no process(). A frame that neither passes nor can be processed is
@@ -123,6 +128,10 @@ void gst_surface_filter_class_set_formats (
 /* Installs a property for each row; @size is that of the struct. */
 void gst_surface_filter_class_set_settings (GstSurfaceFilterClass *klass,
     const GstSurfaceSetting *rows, guint n_rows, gsize size);
+
+/* A reference to the properties as they are now, for any thread. */
+GstSurfaceSettings *gst_surface_filter_get_properties (
+    GstSurfaceFilter *filter);
 
 /* Replaces images[@index] with zeros on the device. An image lasts until the
  * stop, and moves with the filter to another device. Fill it with ops, or

@@ -12,6 +12,8 @@
 gboolean
 gst_surface_input_set_caps (GstSurfaceInput *self, GstCaps *caps)
 {
+  const gchar *packing = gst_structure_get_string (
+      gst_caps_get_structure (caps, 0), "packing");
   GstVideoInfo info;
 
   if (!gst_video_info_from_caps (&info, caps))
@@ -21,6 +23,8 @@ gst_surface_input_set_caps (GstSurfaceInput *self, GstCaps *caps)
     gst_surface_input_clear (self);
   self->info = info;
   self->kind = gst_surface_kind_from_caps (caps, 0);
+  self->is_packed = packing && !g_str_equal (packing, "none") &&
+      GST_VIDEO_INFO_COMP_DEPTH (&info, 0) == 16;
   return TRUE;
 }
 
@@ -82,6 +86,10 @@ gst_surface_input_open (GstSurfaceInput *self, GstSurfaceBinding *binding,
   const GstSurfaceLayout *layout = &frame->layout;
   gsize size = gst_buffer_get_size (buffer);
 
+  if (self->is_packed)
+    return GST_SURFACE_FAIL (error, STREAM, FORMAT,
+        "The caps say that the pixels are packed; put gray16import before %s",
+        GST_OBJECT_NAME (binding->element));
   if (self->kind && self->kind->read)
     return read_kind (self, binding, buffer, frame, error);
 
@@ -104,41 +112,44 @@ gst_surface_input_open (GstSurfaceInput *self, GstSurfaceBinding *binding,
 }
 
 static gboolean
-can_stage (GstSurfaceInput *self, GstSurfaceDevice *device)
+can_stage (GstSurfaceInput *self, GstSurfaceDevice *device,
+    const GstSurfaceLayout *layout)
 {
   GstSurfacePool *pool = GST_SURFACE_POOL (self->staging);
-  GstSurfaceLayout layout;
 
-  gst_surface_layout_init_with_rules (&layout, &self->info,
-      &(GstSurfaceLayoutRules){ .pitch_align = device->pitch_align });
   return gst_surface_pool_get_device (pool) == device &&
-      layout.size == gst_surface_pool_get_layout (pool)->size &&
-      gst_surface_layout_is_equal (&layout, gst_surface_pool_get_layout (pool));
+      layout->size == gst_surface_pool_get_layout (pool)->size &&
+      gst_surface_layout_is_equal (layout, gst_surface_pool_get_layout (pool));
 }
 
 static gboolean
 acquire_staging (GstSurfaceInput *self, GstSurfaceDevice *device,
-    GstBuffer **buffer, GError **error)
+    GstSurfaceFrame *frame, GError **error)
 {
-  if (self->staging && !can_stage (self, device))
+  GstSurfaceLayout layout;
+
+  if (frame->layout.format == GST_VIDEO_FORMAT_UNKNOWN)
+    gst_surface_layout_init_bytes (&layout, frame->planes[0].row_bytes,
+        frame->planes[0].rows, device->pitch_align);
+  else
+    gst_surface_layout_init_with_rules (&layout, &self->info,
+        &(GstSurfaceLayoutRules){ .pitch_align = device->pitch_align });
+  if (self->staging && !can_stage (self, device, &layout))
     gst_clear_object (&self->staging);
 
   if (!self->staging) {
-    g_autoptr (GstCaps) caps = gst_video_info_to_caps (&self->info);
     GstStructure *config;
 
     self->staging = gst_surface_pool_new (
-        &(GstSurfacePoolParams){ .device = device });
+        &(GstSurfacePoolParams){ .device = device, .layout = &layout });
     config = gst_buffer_pool_get_config (self->staging);
     gst_buffer_pool_config_set_params (
-        config, caps, 0, GST_SURFACE_PIPELINE_DEPTH, 0);
-    gst_buffer_pool_config_add_option (
-        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+        config, NULL, 0, GST_SURFACE_PIPELINE_DEPTH, 0);
     if (gst_buffer_pool_set_config (self->staging, config))
       gst_buffer_pool_set_active (self->staging, TRUE);
   }
 
-  if (gst_buffer_pool_acquire_buffer (self->staging, buffer, NULL) !=
+  if (gst_buffer_pool_acquire_buffer (self->staging, &frame->staged, NULL) !=
       GST_FLOW_OK)
     return GST_SURFACE_FAIL (error, RESOURCE, FAILED,
         "Could not get a surface to upload the frame through");
@@ -160,8 +171,7 @@ gst_surface_input_stage (GstSurfaceInput *self, GstSurfaceFrame *frame,
         (plane->surface && gst_surface_get_device (plane->surface) == device))
       continue;
 
-    if (!frame->staged &&
-        !acquire_staging (self, device, &frame->staged, error))
+    if (!frame->staged && !acquire_staging (self, device, frame, error))
       return FALSE;
 
     staged = gst_surface_get_plane (

@@ -14,14 +14,14 @@ G_BEGIN_DECLS
 typedef struct
 {
   GstVideoInfo info;
+  const GstSurfaceKind *kind; /* of the caps */
   guint pitch; /* of buffers without a video meta; 0 if not known; atomic */
 
   /* The pool that frames are staged through, which several inputs may share. */
   GstBufferPool *staging;
 
   /*< private >*/
-  const GstSurfaceKind *kind; /* of the caps */
-  gboolean warned;
+  gboolean warned, is_packed;
 } GstSurfaceInput;
 
 gboolean gst_surface_input_set_caps (GstSurfaceInput *input, GstCaps *caps);

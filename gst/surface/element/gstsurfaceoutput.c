@@ -232,6 +232,28 @@ export_frame (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
   return self->kind->export(surface, frame->buffer, &self->info);
 }
 
+/* Rows of bytes, as the output's one plane. */
+static GstBuffer *
+share_rows (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
+{
+  GstSurfaceLayout layout;
+  GstMemory *view;
+  GstBuffer *buffer;
+
+  gst_surface_layout_init (&layout, &self->info);
+  layout.planes[0].pitch = frame->planes[0].pitch;
+  view = gst_surface_output_accepts (self, &layout) ?
+      gst_surface_frame_view_plane (frame, 0, NULL) :
+      NULL;
+  if (!view)
+    return NULL;
+
+  buffer = gst_buffer_new ();
+  gst_buffer_append_memory (buffer, view);
+  gst_surface_layout_add_meta (&layout, buffer);
+  return buffer;
+}
+
 GstBuffer *
 gst_surface_output_share (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
 {
@@ -239,6 +261,8 @@ gst_surface_output_share (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
 
   if (frame->staged)
     return NULL;
+  if (frame->layout.format == GST_VIDEO_FORMAT_UNKNOWN)
+    return share_rows (self, frame);
   if (self->kind)
     return frame->kind == self->kind ? gst_buffer_ref (frame->buffer) :
                                        export_frame (self, frame);

@@ -3,6 +3,7 @@
 #include "gstsurfaceframe.h"
 #include <gst/surface/device/gstsurfaceerror.h>
 #include "gstsurfacememory.h"
+#include "gstsurfacework.h"
 
 GstSurfacePlane
 gst_surface_get_plane (GstSurface *surface, guint index)
@@ -116,6 +117,29 @@ gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
   for (guint i = 1; i < frame->layout.n_planes; i++)
     frame->planes[i].rows -= frame->layout.field_chroma;
   return TRUE;
+}
+
+gboolean
+gst_surface_frame_open_rows (GstSurfaceFrame *frame, GstBuffer *buffer,
+    const GstSurfacePlaneLayout *rows, const gchar *source, GError **error)
+{
+  *frame = (GstSurfaceFrame){ buffer, { .n_planes = 1, .planes = { *rows } } };
+  return gst_surface_layout_fits (
+             &frame->layout, gst_buffer_get_size (buffer), source, error) &&
+      open_plane (frame, 0, GST_MAP_READ, error);
+}
+
+void
+gst_surface_frame_select (
+    GstSurfaceFrame *frame, gsize x, guint y, gsize row_bytes, guint rows)
+{
+  const GstSurfacePlaneLayout all = frame->layout.planes[0];
+
+  frame->planes[0] = gst_surface_plane_crop (
+      &frame->planes[0], x, y, row_bytes, rows);
+  frame->layout = (GstSurfaceLayout){ .n_planes = 1,
+    .planes = {
+        { all.offset + y * all.pitch + x, all.pitch, row_bytes, rows } } };
 }
 
 void

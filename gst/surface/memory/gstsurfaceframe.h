@@ -50,6 +50,16 @@ gboolean gst_surface_frame_open (GstSurfaceFrame *frame, GstBuffer *buffer,
 gboolean gst_surface_frame_open_imported (GstSurfaceFrame *frame,
     GstBuffer *buffer, const GstSurfaceKind *kind, GstSurface *surface);
 
+/* Opens @rows of bytes for reading, as a frame of one plane and no video
+ * format. @source names where their pitch comes from, should they not fit. */
+gboolean gst_surface_frame_open_rows (GstSurfaceFrame *frame, GstBuffer *buffer,
+    const GstSurfacePlaneLayout *rows, const gchar *source, GError **error);
+
+/* Makes such a frame of the part of plane 0 that starts at byte @x of row @y.
+ */
+void gst_surface_frame_select (
+    GstSurfaceFrame *frame, gsize x, guint y, gsize row_bytes, guint rows);
+
 /* Planes have the rows of their components. This adds the one that the layout
  * may have beyond them: see gst_surface_layout_add_field_chroma(). */
 void gst_surface_frame_add_field_chroma (GstSurfaceFrame *frame);

@@ -203,9 +203,9 @@ is_crowded (const GstSurfaceLayout *layout)
   return FALSE;
 }
 
-static gboolean
-check_planes (const GstSurfaceLayout *layout, gsize size, const gchar *source,
-    GError **error)
+gboolean
+gst_surface_layout_fits (const GstSurfaceLayout *layout, gsize size,
+    const gchar *source, GError **error)
 {
   for (guint i = 0; i < layout->n_planes; i++) {
     const GstSurfacePlaneLayout *plane = &layout->planes[i];
@@ -280,13 +280,14 @@ read_meta (GstSurfaceLayout *layout, const GstVideoInfo *info,
   }
   if (is_crowded (layout) || gst_surface_layout_applies_crop (info, buffer))
     remove_field_chroma (layout);
-  if (!check_planes (layout, layout->size, "The video meta", error))
+  if (!gst_surface_layout_fits (layout, layout->size, "The video meta", error))
     return FALSE;
 
   return !gst_surface_layout_applies_crop (info, buffer) ||
       (apply_crop (layout, info, meta, gst_buffer_get_video_crop_meta (buffer),
            error) &&
-          check_planes (layout, layout->size, "The crop meta", error));
+          gst_surface_layout_fits (
+              layout, layout->size, "The crop meta", error));
 }
 
 gboolean
@@ -295,6 +296,10 @@ gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   gsize size = gst_buffer_get_size (buffer);
+  const gchar *hint = GST_VIDEO_INFO_IS_GRAY (info) &&
+          GST_VIDEO_INFO_COMP_DEPTH (info, 0) == 16 ?
+      ", or put gray16import first if the pixels are packed" :
+      "";
   GstVideoInfo progressive = *info;
   GstSurfaceLayout tight;
 
@@ -314,7 +319,7 @@ gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
       layout->planes[i].pitch = pitch;
       layout->size += (gsize) pitch * layout->planes[i].rows;
     }
-    return check_planes (layout, size, "input-pitch", error);
+    return gst_surface_layout_fits (layout, size, "input-pitch", error);
   }
 
   if (size >= layout->size)
@@ -333,14 +338,14 @@ gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
   if (tight.size == layout->size)
     return GST_SURFACE_FAIL (error, STREAM, FORMAT,
         "The buffer has %zu bytes, but a %ux%u %s frame needs %zu; check the "
-        "size and format in the caps",
+        "size and format in the caps%s",
         size, layout->width, layout->height, GST_VIDEO_INFO_NAME (info),
-        layout->size);
+        layout->size, hint);
   return GST_SURFACE_FAIL (error, STREAM, FORMAT,
       "The buffer has %zu bytes, but a %ux%u %s frame needs %zu, or exactly "
-      "%zu with tight rows; check the size and format in the caps",
+      "%zu with tight rows; check the size and format in the caps%s",
       size, layout->width, layout->height, GST_VIDEO_INFO_NAME (info),
-      layout->size, tight.size);
+      layout->size, tight.size, hint);
 }
 
 gboolean

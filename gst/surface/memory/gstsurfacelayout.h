@@ -73,6 +73,10 @@ void gst_surface_layout_init_linear (GstSurfaceLayout *layout, gsize size);
 gboolean gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
     const GstVideoInfo *info, GstBuffer *buffer, guint pitch, GError **error);
 
+/* Says why the planes, as @source gives them, do not fit in @size bytes. */
+gboolean gst_surface_layout_fits (const GstSurfaceLayout *layout, gsize size,
+    const gchar *source, GError **error);
+
 /* Whether the crop meta of @buffer selects the @info frame from a larger one,
  * and so is applied by gst_surface_layout_init_from_buffer(). */
 gboolean gst_surface_layout_applies_crop (

@@ -15,3 +15,18 @@ bare_luma (
         __byte_perm (v.x, v.y, 0x7531), __byte_perm (v.z, v.w, 0x7531));
   }
 }
+
+/* Reads @in_count vectors, up to twice @count, and writes @count. */
+extern "C" __global__ void
+bare_move (const uint4 *__restrict__ in, uint4 *__restrict__ out,
+    unsigned count, unsigned in_count)
+{
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+
+  if (i < count) {
+    uint4 a = i < in_count ? in[i] : uint4 ();
+    uint4 b = i + count < in_count ? in[i + count] : uint4 ();
+
+    out[i] = make_uint4 (a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w);
+  }
+}

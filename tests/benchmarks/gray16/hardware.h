@@ -18,6 +18,9 @@ gdouble limit_kernel (gsize pixels);
 /* The same straight on pinned host memory, with a wait for each frame. */
 gdouble limit_pinned_kernel (gsize pixels);
 
+/* A bare kernel that reads @bits for each pixel, and writes 16. */
+gdouble limit_unpacking (gsize pixels, guint bits);
+
 /* Pinned transfers, 2 bytes a pixel up and 1 down, overlapped. */
 gdouble limit_transfers (gsize pixels);
 

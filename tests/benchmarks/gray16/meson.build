@@ -13,3 +13,5 @@ bench_programs += executable('bench-gray16', 'gray16.c', limit_sources, c_args: 
   dependencies: [bench_support_dep, libyuv_dep, cuda_dep])
 bench_programs += executable('bench-cameras', 'cameras.c', limit_sources,
   dependencies: [bench_support_dep, cuda_dep])
+bench_programs += executable('bench-import', 'import.c', limit_sources,
+  dependencies: [bench_support_dep, cuda_dep])

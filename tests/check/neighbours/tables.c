@@ -29,6 +29,8 @@
 const Subject subjects[] = {
   { "gray16convert_window", GRAY16, "gray16convert mode=window window-min=9000 window-max=50000", "format=GRAY8,colorimetry=1:0:0:0" },
   { "gray16convert_auto", "format=GRAY16_BE", "gray16convert mode=auto smoothing=0 colormap=iron", BT709 (NV12) },
+  { "gray16import", GRAY16, "gray16import invalid-value=0" },
+  { "gray16import_shift", "format=GRAY16_BE", "gray16import shift=2", GRAY16 },
   { "gray16unpack", GRAY16, "gray16convert mode=pack ! gray16unpack" },
   { "planes", BT601 (I420), SPLIT (PLANE (y, "") PLANE (u, "! surfaceupload") PLANE (v, "")) },
   { "planes_interleaved", BT709 (NV12), SPLIT (PLANE (y, "") PLANE (uv, "! identity sleep-time=300")) },

@@ -6,6 +6,7 @@ static const gchar *const chains[] = {
   "gray16convert backend=auto post-messages=true ! " FULL_RANGE,
   "surfaceupload backend=auto ! gray16convert mode=pack ! queue ! gray16unpack "
   "! gray16convert ! " FULL_RANGE,
+  "gray16import backend=auto shift=4 ! gray16convert ! " FULL_RANGE,
   "tee name=t t. ! queue ! gray16convert backend=auto mode=equalize "
   "colormap=iron ! fakesink async=false t. ! queue ! gray16convert "
   "! " FULL_RANGE,

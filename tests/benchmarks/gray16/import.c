@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* gray16import at 4K, against moving the same bytes and doing nothing else. */
+
+#include "config.h"
+
+#include "hardware.h"
+#include "support/bench.h"
+
+#define WIDTH 3840
+#define HEIGHT 2160
+#define PIXELS ((gsize) WIDTH * HEIGHT)
+
+static const struct
+{
+  const gchar *settings;
+  guint bits;
+} cases[] = { { "packing=raw10", 10 }, { "packing=mono10p", 10 },
+  { "packing=mono12p", 12 }, { "packing=mono12packed", 12 },
+  { "packing=raw14", 14 }, { "shift=6", 16 }, { "packing=float32", 32 } };
+
+static gdouble
+time_import (guint index, const gchar *backend)
+{
+  g_autofree gchar *chain = g_strdup_printf (
+      "gray16import backend=%s %s", backend, cases[index].settings);
+  g_autofree gchar *upload = g_strconcat (
+      "surfaceupload backend=", backend, NULL);
+
+  return bench_pipeline (&(BenchCase){ chain, GST_VIDEO_FORMAT_GRAY8,
+      WIDTH * cases[index].bits / 8, HEIGHT, upload });
+}
+
+static void
+copy_frames (guint first, guint n_frames, gpointer data)
+{
+  const guint count = bench_rotation (2 * PIXELS);
+  guint16 *frames = data;
+
+  for (guint i = first; i < first + n_frames; i++)
+    memcpy (frames + (count + i % count) * PIXELS, frames + i % count * PIXELS,
+        2 * PIXELS);
+}
+
+static void
+on_one_thread (void)
+{
+  const gsize size = 4 * PIXELS * bench_rotation (2 * PIXELS);
+  g_autoptr (GstSurfaceDevice) device = gst_surface_device_open (
+      GST_SURFACE_BACKEND_CPU, -1, NULL);
+  /* For the same huge pages as the element's frames have. */
+  g_autoptr (GstSurface) surface = gst_surface_new_linear (device, size);
+  gpointer frames = gst_surface_access_host (
+      surface, 1, GST_SURFACE_ACCESS_WRITE, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    bench_report_at_most (cases[i].settings, time_import (i, "cpu"),
+        "memcpy of the output", bench_function (copy_frames, frames),
+        cases[i].bits <= 16 ? 1.5 : 0);
+}
+
+static void
+on_cuda (void)
+{
+#ifdef HAVE_CUDA
+  for (guint i = 0; i < G_N_ELEMENTS (cases) && bench_have_backend ("cuda");
+       i++)
+    bench_report_at_most (cases[i].settings, time_import (i, "cuda"),
+        "a bare kernel", limit_unpacking (PIXELS, cases[i].bits), 1.3);
+#endif
+}
+
+int
+main (int argc, char **argv)
+{
+  static const BenchGroup groups[] = { { "cuda", on_cuda },
+    { "cpu", on_one_thread } };
+
+  g_setenv ("GST_SURFACE_THREADS", "1", TRUE);
+  return bench_main (argc, argv, groups, G_N_ELEMENTS (groups));
+}
