@@ -19,6 +19,10 @@ TEST_PACKAGES=("${BUILD_PACKAGES[@]}"
 CHECK_PACKAGES=(clang-format-14 clang-tidy-14 shellcheck mypy git gcc-11
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user)
 
+# Those of tools/check-vivid.
+# shellcheck disable=SC2034
+VIVID_PACKAGES=(qemu-system-x86)
+
 # Installs those of the named packages that are missing, and says which.
 install_packages() {
   local package missing=() as_root=()

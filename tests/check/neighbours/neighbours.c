@@ -332,7 +332,8 @@ GST_START_TEST (every_element_is_a_subject)
 
   for (GList *l = factories; l; l = l->next) {
     const gchar *plugin = gst_plugin_feature_get_plugin_name (l->data);
-    gboolean found = !plugin || !g_str_has_prefix (plugin, "surface");
+    gboolean found = !plugin || !g_str_has_prefix (plugin, "surface") ||
+        g_str_equal (plugin, "surfacev4l2"); /* needs tools/check-vivid */
 
     for (guint i = 0; i < n_subjects && !found; i++)
       found = strstr (subjects[i].chain, GST_OBJECT_NAME (l->data)) != NULL;
