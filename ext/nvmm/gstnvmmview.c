@@ -8,6 +8,7 @@
 #endif
 
 #include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 #define GST_CAT_DEFAULT gst_surface_debug_category ()
 
