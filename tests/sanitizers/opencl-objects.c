@@ -15,11 +15,11 @@
 /* Devices are released from a thread of their own. */
 #define PATIENCE_MS 10000
 
-#define KINDS(X)                                                      \
-  X (Context, cl_context)                                             \
-  X (CommandQueue, cl_command_queue)                                  \
-  X (MemObject, cl_mem) X (Program, cl_program) X (Kernel, cl_kernel) \
-      X (Event, cl_event)
+#define KINDS(X)                     \
+  X (Context, cl_context)            \
+  X (CommandQueue, cl_command_queue) \
+  X (MemObject, cl_mem)              \
+  X (Program, cl_program) X (Kernel, cl_kernel) X (Event, cl_event)
 
 #define ENUMERATE(kind, type) kind,
 enum

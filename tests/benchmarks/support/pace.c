@@ -65,8 +65,10 @@ bench_pace (BenchLive *live, BenchFunc run, gpointer streams, gsize size,
   live->cores = (gdouble) (clock () - used) / CLOCKS_PER_SEC * live->fps /
       live->n_frames;
   qsort (latencies, total, sizeof *latencies, compare_latencies);
+  /* NOLINTBEGIN(bugprone-integer-division): these are indices */
   live->median = (gdouble) latencies[total / 2];
   live->p99 = (gdouble) latencies[total * 99 / 100];
+  /* NOLINTEND(bugprone-integer-division) */
   live->worst = (gdouble) latencies[total - 1];
   live->late = 0;
   for (gsize i = 0; i < total; i++)
