@@ -6,9 +6,9 @@
 #include <ext/nvmm/gstnvmmlibrary.h>
 
 /* No row is a multiple of a likely pitch, and the frames outnumber a pool. */
-#define WIDTH 648
-#define HEIGHT 360
-#define N_FRAMES 24
+#define WIDTH 328
+#define HEIGHT 192
+#define N_FRAMES 16
 #define PATIENCE (20 * GST_SECOND)
 
 #define NVMM "video/x-raw(memory:NVMM)"
