@@ -88,8 +88,9 @@ gray16_import_float (const SurfaceItem *at, const Gray16FloatParams *params)
      * large for that, or no number, comes out far from the range. */
     number.value = exact + 12582912.0f;
     count = number.bits - 0x4b400000;
-    samples[i] = (count - low > range) | (exact == (float) invalid) ? invalid :
-        count == (uint32_t) invalid                                 ? beside :
+    samples[i] = ((count - low > range) | (exact == (float) invalid)) ?
+        invalid :
+        count == (uint32_t) invalid ? beside :
                                       (int32_t) count;
   }
   SURFACE_STORE (at, 1, at->y, samples);
