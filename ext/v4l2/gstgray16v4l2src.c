@@ -62,7 +62,7 @@ struct _GstGray16V4l2Src
   IoMode io_mode;
   GstCamera *camera; /* from start to stop */
   GstClockTime period; /* of a frame, or NONE */
-  GstClockTime resumed; /* frames from before this pause or flush are stale */
+  GstClockTime resumed; /* earlier frames are stale; NONE while paused */
 
   /* The streaming thread's. */
   GstPollFD poll_fd;
@@ -72,6 +72,7 @@ struct _GstGray16V4l2Src
   guint n_held;
   guint64 n_pushed, n_lost; /* since the stream began */
   guint32 next_sequence;
+  GstClockTime last_pts;
   GstClockTimeDiff clock_error; /* of the driver's times */
   gboolean has_frame,
       follows; /* the stream has given one; the last was pushed */
@@ -108,10 +109,10 @@ get_monotonic_time (void)
 }
 
 static void
-resume (GstGray16V4l2Src *self)
+discard_until (GstGray16V4l2Src *self, GstClockTime time)
 {
   GST_OBJECT_LOCK (self);
-  self->resumed = get_monotonic_time ();
+  self->resumed = time;
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -124,7 +125,7 @@ start_stream (GstGray16V4l2Src *self, GError **error)
 
   g_object_get (self, "io-mode", &mode, NULL);
   self->has_frame = self->follows = FALSE;
-  self->n_pushed = self->n_lost = 0;
+  self->n_pushed = self->n_lost = self->last_pts = 0;
   if (mode == IO_USERPTR ||
       (mode == IO_AUTO && !gst_surface_device_is_host (device)))
     self->queue = gst_camera_queue_new (
@@ -234,25 +235,29 @@ static GstBuffer *
 finish_frame (GstGray16V4l2Src *self, GstCameraFrame *frame)
 {
   const GstClockTime time = find_capture_time (self, frame);
+  const GstClockTime pts = to_running_time (self, time);
   GstClockTime resumed;
   GstBuffer *buffer;
 
   GST_OBJECT_LOCK (self);
   resumed = self->resumed;
   GST_OBJECT_UNLOCK (self);
-  if (time < resumed) {
+  /* The pipeline's time stops a moment before we hear of a pause, so the first
+   * frames after one may seem older than the last before it. */
+  if (time < resumed ||
+      (pts < self->last_pts && self->last_pts - pts < GST_SECOND)) {
     self->follows = FALSE;
     gst_buffer_unref (frame->buffer);
     return NULL;
   }
 
   buffer = describe_rows (self, frame->buffer);
-  GST_BUFFER_PTS (buffer) = to_running_time (self, time);
+  GST_BUFFER_PTS (buffer) = self->last_pts = pts;
   GST_BUFFER_DURATION (buffer) = self->period;
   GST_BUFFER_OFFSET (buffer) = frame->sequence;
   GST_BUFFER_OFFSET_END (buffer) = GST_BUFFER_OFFSET (buffer) + 1;
 
-  follow_sequence (self, frame, GST_BUFFER_PTS (buffer));
+  follow_sequence (self, frame, pts);
   if (!self->follows)
     GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
   if (frame->is_corrupt)
@@ -454,7 +459,7 @@ gst_gray16_v4l2_src_unlock (GstBaseSrc *src)
 static gboolean
 gst_gray16_v4l2_src_unlock_stop (GstBaseSrc *src)
 {
-  resume (GST_GRAY16_V4L2_SRC (src));
+  discard_until (GST_GRAY16_V4L2_SRC (src), get_monotonic_time ());
   gst_poll_set_flushing (GST_GRAY16_V4L2_SRC (src)->poll, FALSE);
   return TRUE;
 }
@@ -510,7 +515,9 @@ gst_gray16_v4l2_src_change_state (
   GstGray16V4l2Src *self = GST_GRAY16_V4L2_SRC (element);
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
-    resume (self);
+    discard_until (self, get_monotonic_time ());
+  else if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
+    discard_until (self, GST_CLOCK_TIME_NONE);
   return gst_surface_binding_change_state (&self->binding,
       GST_ELEMENT_CLASS (parent_class)->change_state, transition);
 }
