@@ -14,10 +14,6 @@
 
 G_BEGIN_DECLS
 
-extern const GstNvmmRoute gst_nvmm_egl_image_route; /* Orin */
-extern const GstNvmmRoute gst_nvmm_cuda_buffer_route; /* Thor */
-extern const GstNvmmRoute gst_nvmm_cuda_pointer_route; /* a desktop GPU */
-
 /* clang-format off */
 #define GST_NVMM_CUDA_FUNCTIONS(F) \
   F (GraphicsEGLRegisterImage, 7000) \

@@ -3,9 +3,6 @@
 #include "config.h"
 
 #include "gstnvmmview.h"
-#ifdef HAVE_NVMM_CUDA
-#include "gstnvmmcuda.h"
-#endif
 
 #include <gst/surface/device/gstsurfaceerror.h>
 #include <gst/surface/memory/gstsurfacework.h>

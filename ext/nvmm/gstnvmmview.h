@@ -26,6 +26,11 @@ typedef struct
   gboolean (*end) (GstNvmmView *view, GError **error);
 } GstNvmmRoute;
 
+/* Only in a build with CUDA. */
+extern const GstNvmmRoute gst_nvmm_egl_image_route; /* Orin */
+extern const GstNvmmRoute gst_nvmm_cuda_buffer_route; /* Thor */
+extern const GstNvmmRoute gst_nvmm_cuda_pointer_route; /* a desktop GPU */
+
 struct _GstNvmmView
 {
   GstNvmmBatch *batch;

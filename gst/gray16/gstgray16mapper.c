@@ -13,7 +13,7 @@ struct _GstGray16Mapper
   /* Each histogram kernel zeroes the other for the next frame. */
   GstSurfacePlane histograms[2];
   guint turn;
-  GstSurfacePlane window, equalizer, table, palette;
+  GstSurfacePlane selection, window, equalizer, table, palette;
   gint palette_colormap;
 
   /* What the smoothed state is about. */
@@ -39,6 +39,7 @@ gst_gray16_mapper_new (
   self->out = *out;
   for (guint i = 0; i < 2; i++)
     self->histograms[i] = new_scratch (device, sizeof (Gray16Histogram));
+  self->selection = new_scratch (device, sizeof (Gray16Selection));
   self->window = new_scratch (device, sizeof (Gray16Window));
   self->equalizer = new_scratch (device, sizeof (Gray16Equalizer));
   self->table = new_scratch (device, GRAY16_N_SAMPLES * sizeof (guint16));
@@ -52,7 +53,8 @@ void
 gst_gray16_mapper_free (GstGray16Mapper *self)
 {
   GstSurfacePlane *all[] = { &self->histograms[0], &self->histograms[1],
-    &self->window, &self->equalizer, &self->table, &self->palette };
+    &self->selection, &self->window, &self->equalizer, &self->table,
+    &self->palette };
 
   for (guint i = 0; i < G_N_ELEMENTS (all); i++)
     gst_surface_unref (all[i]->surface);
@@ -128,6 +130,22 @@ count_samples (
   return TRUE;
 }
 
+static gboolean
+select_percentiles (GstGray16Mapper *self, const GstSurfacePlane *region,
+    const Gray16AdaptParams *adapt, GError **error)
+{
+  Gray16SelectParams params = { self->input, *adapt };
+  const GstSurfaceLaunch launch = { &surface_op_gray16_select,
+    { region, &self->selection, &self->window }, &params, region->row_bytes / 2,
+    region->rows };
+
+  if (!gst_surface_launch (self->device, &launch, error))
+    return FALSE;
+
+  params.is_second = TRUE;
+  return gst_surface_launch (self->device, &launch, error);
+}
+
 /* Updates the window or the table from the frame's histogram. */
 static gboolean
 adapt (GstGray16Mapper *self, const GstGray16Settings *settings,
@@ -147,6 +165,10 @@ adapt (GstGray16Mapper *self, const GstGray16Settings *settings,
   GstSurfaceLaunch launch = { &surface_op_gray16_window,
     { histogram, &self->window }, &params, 1, 1 };
 
+  if (settings->mode == GST_GRAY16_MODE_AUTO &&
+      gst_surface_device_is_crowded (self->device) &&
+      region.row_bytes / 2 * region.rows <= GRAY16_EXACT_PIXELS)
+    return select_percentiles (self, &region, &params, error);
   if (!count_samples (self, &region, error))
     return FALSE;
 

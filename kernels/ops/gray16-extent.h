@@ -55,6 +55,6 @@ gray16_extent_merge (const SurfaceItem *at, const Gray16Input *input,
   }
 }
 
-SURFACE_REDUCE_OP (gray16_extent, Gray16Input, Gray16Extent,
+SURFACE_REDUCE_OP (gray16_extent, Gray16Input, Gray16Extent, 1,
     SURFACE_IMAGE (READ, 2), SURFACE_TABLE (UPDATE, sizeof (Gray16Extent)),
     SURFACE_TABLE (READ, sizeof (Gray16Window)));

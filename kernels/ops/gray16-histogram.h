@@ -180,6 +180,6 @@ SURFACE_OVERRIDE (gray16_histogram, Gray16HistogramParams)
 #endif
 
 SURFACE_REDUCE_OP (gray16_histogram, Gray16HistogramParams,
-    Gray16HistogramShared, SURFACE_IMAGE (READ, 2 * GRAY16_GRID_STEP),
+    Gray16HistogramShared, 1, SURFACE_IMAGE (READ, 2 * GRAY16_GRID_STEP),
     SURFACE_TABLE (UPDATE, sizeof (Gray16Histogram)),
     SURFACE_TABLE (WRITE, sizeof (Gray16Histogram)));

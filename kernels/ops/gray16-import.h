@@ -121,9 +121,11 @@ SURFACE_INLINE uint16_t
 gray16_join (
     Gray16Place place, uint32_t word_low, uint32_t word_high, uint32_t high)
 {
-  const uint16_t word = (word_low | word_high << 8) << place.left;
+  /* With a plain |, these become funnel shifts, which Oclgrind cannot run. */
+  const uint16_t word = ((word_low | 0xff00) & (word_high << 8 | 0xff))
+      << place.left;
 
-  return place.is_split ? high << 8 | word >> 8 : word;
+  return place.is_split ? (high << 8 | 0xff) & (word >> 8 | 0xff00) : word;
 }
 
 #define GRAY16_BYTE_OF(words, index) \

@@ -6,31 +6,50 @@
 
 #include "kernels/ops/shared/levels.h"
 
+/* A GPU needs the loads of two rows in flight to keep its memory busy. */
+SURFACE_INLINE void
+gray16_luma8_rows (
+    const SurfaceItem *at, const Gray16ConvertParams *params, int rows)
+{
+  uint16_t samples[2][SURFACE_RUN], levels[SURFACE_RUN];
+  uint8_t codes[SURFACE_RUN];
+
+  SURFACE_UNROLLED (row, rows)
+    SURFACE_LOAD (samples[row], at, GRAY16_SRC,
+        SURFACE_MIN (at->y + row, at->height - 1));
+  SURFACE_UNROLLED (row, rows) {
+    gray16_make_levels (levels, at, params, samples[row]);
+    SURFACE_EACH (i)
+      codes[i] = levels[i];
+    if (row == 0 || at->y + row < at->height)
+      SURFACE_STORE (at, GRAY16_DST0, at->y + row, codes);
+  }
+}
+
 SURFACE_INLINE void
 gray16_to_luma8 (const SurfaceItem *at, const Gray16ConvertParams *params)
 {
-  uint16_t levels[SURFACE_RUN];
-  uint8_t codes[SURFACE_RUN];
-
-  gray16_find_levels (levels, at, params, at->y);
-  SURFACE_EACH (i)
-    codes[i] = levels[i];
-  SURFACE_STORE (at, GRAY16_DST0, at->y, codes);
+  gray16_luma8_rows (at, params, 2);
 }
 
 #ifdef SURFACE_VECTORS
-/* With no test on the way, the main job's samples and ramp stay in registers.
+/* A CPU does better a row at a time. With no test on the way, the main job's
+ * samples and ramp stay in registers.
  */
 SURFACE_OVERRIDE (gray16_to_luma8, Gray16ConvertParams)
 {
   const Gray16ConvertParams plain = { { 0, 0, GRAY16_NO_SAMPLE },
     gray16_find_ramp (&at, params) };
+  const Gray16ConvertParams any = *params;
+  const SurfaceSlice rows = { .first = 2 * slice->first,
+    .end = SURFACE_MIN (2 * slice->end, at.height) };
 
   if (memcmp (&params->input, &plain.input, sizeof plain.input) != 0 ||
-      params->source == GRAY16_FROM_TABLE)
-    return false;
-
-  SURFACE_SWEEP (at, slice, 1, gray16_to_luma8 (&at, &plain));
+      params->source == GRAY16_FROM_TABLE) {
+    SURFACE_SWEEP (at, &rows, 1, gray16_luma8_rows (&at, &any, 1));
+  } else {
+    SURFACE_SWEEP (at, &rows, 1, gray16_luma8_rows (&at, &plain, 1));
+  }
   return true;
 }
 #endif
@@ -46,7 +65,7 @@ gray16_to_luma16 (const SurfaceItem *at, const Gray16ConvertParams *params)
   SURFACE_STORE (at, GRAY16_DST0, at->y, levels);
 }
 
-SURFACE_MAP_OP (gray16_to_luma8, Gray16ConvertParams, 1, GRAY16_LEVEL_ROLES,
+SURFACE_MAP_OP (gray16_to_luma8, Gray16ConvertParams, 2, GRAY16_LEVEL_ROLES,
     SURFACE_IMAGE (WRITE, 1));
 SURFACE_MAP_OP (gray16_to_luma16, Gray16ConvertParams, 1, GRAY16_LEVEL_ROLES,
     SURFACE_IMAGE (WRITE, 2));

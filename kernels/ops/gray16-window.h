@@ -7,11 +7,19 @@
 
 #include "kernels/ops/shared/adapt.h"
 
+/* Where the two percentiles lie. */
 typedef struct
 {
-  SurfaceScan blocks, bins[2];
-  uint32_t block[2], rank[2], sample[2]; /* of each percentile */
-} Gray16WindowShared;
+  uint32_t first[2]; /* the first sample of each one's block */
+  uint32_t rank[2]; /* within that, from 1; 0 if no sample is valid */
+} Gray16Ranks;
+
+typedef struct
+{
+  SurfaceScan scans[2];
+  Gray16Ranks ranks;
+  uint32_t samples[2];
+} Gray16Search;
 
 /* The nearest rank of @percentile among @count samples, from 1. */
 SURFACE_INLINE uint32_t
@@ -28,13 +36,13 @@ gray16_rank (uint32_t percentile, uint32_t count)
  * sample leaves the past as it is. */
 SURFACE_INLINE Gray16Window
 gray16_window_update (Gray16Window window, Gray16AdaptParams params,
-    uint32_t count, uint32_t low, uint32_t high)
+    bool has_samples, uint32_t low, uint32_t high)
 {
   uint32_t past = window.epoch == params.epoch ? params.past : 0;
   uint32_t rounding = 1u << (GRAY16_FRACTION - 1);
   int32_t lack;
 
-  if (count > 0) {
+  if (has_samples) {
     window.smooth_low = gray16_smooth (
         window.smooth_low, low << GRAY16_FRACTION, past);
     window.smooth_high = gray16_smooth (
@@ -66,59 +74,74 @@ gray16_has_rank (SURFACE_LOCAL const SurfaceScan *scan, int i, uint32_t rank)
   return scan->sums[i] - scan->values[i] < rank && rank <= scan->sums[i];
 }
 
+/* From the counts of all blocks, in the first scan. */
 SURFACE_INLINE void
-gray16_window (const SurfaceItem *at, const Gray16AdaptParams *params,
-    SURFACE_LOCAL Gray16WindowShared *shared)
+gray16_find_blocks (
+    SURFACE_LOCAL Gray16Search *search, const Gray16AdaptParams *params)
 {
-  SURFACE_GLOBAL const Gray16Histogram *histogram = SURFACE_AS (
-      Gray16Histogram, at, 0);
-  SURFACE_GLOBAL Gray16Window *window = SURFACE_AS (Gray16Window, at, 1);
-  uint32_t count;
+  SURFACE_LOCAL SurfaceScan *blocks = &search->scans[0];
 
-  SURFACE_LANES (i, GRAY16_BLOCK) {
-    shared->blocks.values[i] = histogram->blocks[i];
-  }
-  SURFACE_LANES (end, 2) {
-    shared->block[end] = shared->rank[end] = shared->sample[end] = 0;
-  }
-  surface_scan (&shared->blocks);
-  count = shared->blocks.sums[GRAY16_BLOCK - 1];
+  SURFACE_LANES (end, 2)
+    search->ranks.first[end] = search->ranks.rank[end] = 0;
+  surface_scan (blocks);
 
   SURFACE_FOR (end, 2) {
     uint32_t rank = gray16_rank (
-        end ? params->high_percentile : params->low_percentile, count);
+        end ? params->high_percentile : params->low_percentile,
+        blocks->sums[GRAY16_BLOCK - 1]);
 
     SURFACE_LANES (i, GRAY16_BLOCK) {
-      if (gray16_has_rank (&shared->blocks, i, rank)) {
-        shared->block[end] = i * GRAY16_BLOCK;
-        shared->rank[end] = rank - shared->blocks.sums[i] +
-            shared->blocks.values[i];
+      if (gray16_has_rank (blocks, i, rank)) {
+        search->ranks.first[end] = i * GRAY16_BLOCK;
+        search->ranks.rank[end] = rank - blocks->sums[i] + blocks->values[i];
       }
     }
   }
   surface_barrier ();
+}
 
+/* From the counts within those two blocks, in the two scans. */
+SURFACE_INLINE void
+gray16_finish_search (SURFACE_LOCAL Gray16Search *search,
+    const Gray16AdaptParams *params, SURFACE_GLOBAL Gray16Window *window)
+{
+  SURFACE_LANES (end, 2)
+    search->samples[end] = 0;
+  surface_scan (&search->scans[0]);
+  surface_scan (&search->scans[1]);
   SURFACE_LANES (i, GRAY16_BLOCK) {
     SURFACE_FOR (end, 2) {
-      shared->bins[end].values[i] = histogram->bins[shared->block[end] + i];
-    }
-  }
-  surface_scan (&shared->bins[0]);
-  surface_scan (&shared->bins[1]);
-  SURFACE_LANES (i, GRAY16_BLOCK) {
-    SURFACE_FOR (end, 2) {
-      if (gray16_has_rank (&shared->bins[end], i, shared->rank[end]))
-        shared->sample[end] = shared->block[end] + i;
+      if (gray16_has_rank (&search->scans[end], i, search->ranks.rank[end]))
+        search->samples[end] = search->ranks.first[end] + i;
     }
   }
   surface_barrier ();
 
   SURFACE_LANES (i, 1) {
-    *window = gray16_window_update (
-        *window, *params, count, shared->sample[0], shared->sample[1]);
+    *window = gray16_window_update (*window, *params, search->ranks.rank[0] > 0,
+        search->samples[0], search->samples[1]);
   }
 }
 
-SURFACE_GROUP_OP (gray16_window, Gray16AdaptParams, Gray16WindowShared,
+SURFACE_INLINE void
+gray16_window (const SurfaceItem *at, const Gray16AdaptParams *params,
+    SURFACE_LOCAL Gray16Search *search)
+{
+  SURFACE_GLOBAL const Gray16Histogram *histogram = SURFACE_AS (
+      Gray16Histogram, at, 0);
+
+  SURFACE_LANES (i, GRAY16_BLOCK)
+    search->scans[0].values[i] = histogram->blocks[i];
+  gray16_find_blocks (search, params);
+
+  SURFACE_LANES (i, GRAY16_BLOCK) {
+    SURFACE_FOR (end, 2)
+      search->scans[end].values[i] =
+          histogram->bins[search->ranks.first[end] + i];
+  }
+  gray16_finish_search (search, params, SURFACE_AS (Gray16Window, at, 1));
+}
+
+SURFACE_GROUP_OP (gray16_window, Gray16AdaptParams, Gray16Search,
     SURFACE_TABLE (READ, sizeof (Gray16Histogram)),
     SURFACE_TABLE (UPDATE, sizeof (Gray16Window)));

@@ -8,6 +8,7 @@
 #include "kernels/ops/gray16-histogram.h"
 #include "kernels/ops/gray16-import.h"
 #include "kernels/ops/gray16-pack.h"
+#include "kernels/ops/gray16-select.h"
 #include "kernels/ops/gray16-to-luma.h"
 #include "kernels/ops/gray16-to-rgba.h"
 #include "kernels/ops/gray16-to-yuv.h"
@@ -31,6 +32,7 @@
   F (gray16_import_packed) \
   F (gray16_import_words) \
   F (gray16_pack) \
+  F (gray16_select) \
   F (gray16_to_i420) \
   F (gray16_to_luma16) \
   F (gray16_to_luma8) \

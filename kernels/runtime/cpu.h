@@ -26,6 +26,7 @@
  * past them saves a fifth of the time at 4K on a Xeon. */
 #define SURFACE_BYPASS_CACHE_PIXELS 6000000
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): they take names and statements */
 #define SURFACE_FOR(i, count) for (int i = 0; i < (count); i++)
 
 #define SURFACE_UNROLLED(i, count) \
@@ -36,6 +37,17 @@
 #define surface_barrier() (void) 0
 #define surface_atomic_add(p, value) (*(p) += (value))
 #define surface_atomic_max(p, value) (*(p) = SURFACE_MAX (*(p), value))
+
+#define surface_is_last_group(at, counter, flag) true
+
+SURFACE_INLINE uint32_t
+surface_atomic_exchange (uint32_t *p, uint32_t value)
+{
+  uint32_t old = *p;
+
+  *p = value;
+  return old;
+}
 
 SURFACE_INLINE uint32_t
 surface_atomic_exchange_if (uint32_t *p, uint32_t expected, uint32_t value)
@@ -238,12 +250,12 @@ surface_first_item (const SurfaceSlice *slice, int n_planes)
   SURFACE_CPU_OP (name, Params, MAP, rows,      \
       SURFACE_SWEEP (at, slice, rows, name (&at, &params)), __VA_ARGS__)
 
-#define SURFACE_REDUCE_OP(name, Params, Shared, ...)                         \
-  SURFACE_CPU_OP (name, Params, REDUCE, 1, Shared shared;                    \
-                  memset (&shared, 0, sizeof shared);                        \
-                  SURFACE_SWEEP (at, &(SurfaceSlice){ .end = at.height }, 1, \
-                      name (&at, &params, &shared))                          \
-                      name##_merge (&at, &params, &shared);                  \
+#define SURFACE_REDUCE_OP(name, Params, Shared, rows, ...)                    \
+  SURFACE_CPU_OP (name, Params, REDUCE, rows, Shared shared;                  \
+                  memset (&shared, 0, sizeof shared); SURFACE_SWEEP (at,      \
+                      &(SurfaceSlice){ .end = (at.height - 1) / (rows) + 1 }, \
+                      rows, name (&at, &params, &shared))                     \
+                      name##_merge (&at, &params, &shared);                   \
                   , __VA_ARGS__)
 
 #define SURFACE_GROUP_OP(name, Params, Shared, ...)                    \
@@ -251,3 +263,4 @@ surface_first_item (const SurfaceSlice *slice, int n_planes)
                   for (at.n_groups = at.width; at.group < at.n_groups; \
                        at.group++) name (&at, &params, &shared);       \
                   , __VA_ARGS__)
+/* NOLINTEND(bugprone-macro-parentheses) */

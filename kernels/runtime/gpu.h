@@ -14,12 +14,14 @@
 #define surface_barrier() __syncthreads ()
 #define surface_atomic_add atomicAdd
 #define surface_atomic_max atomicMax
+#define surface_atomic_exchange atomicExch
 #define surface_atomic_exchange_if atomicCAS
 #else
 #define SURFACE_ID(cuda, opencl, axis) ((int) opencl (axis))
 #define surface_barrier() barrier (CLK_LOCAL_MEM_FENCE)
 #define surface_atomic_add atomic_add
 #define surface_atomic_max atomic_max
+#define surface_atomic_exchange atomic_xchg
 #define surface_atomic_exchange_if atomic_cmpxchg
 #endif
 
@@ -107,6 +109,22 @@ surface_scan (SURFACE_LOCAL SurfaceScan *scan)
   surface_barrier ();
 }
 
+/* OpenCL 1.2 has no fence between groups, but an atomic that has given its
+ * result is complete. */
+SURFACE_INLINE bool
+surface_is_last_group (const SurfaceItem *at, SURFACE_GLOBAL uint32_t *counter,
+    SURFACE_LOCAL uint32_t *flag)
+{
+  surface_barrier ();
+  SURFACE_LANES (i, 1) {
+    *flag = surface_atomic_add (counter, 1u) + 1 == (uint32_t) at->n_groups;
+    if (*flag)
+      surface_atomic_exchange (counter, 0u);
+  }
+  surface_barrier ();
+  return *flag;
+}
+
 /* Returns whether the work item has any pixel. */
 SURFACE_INLINE bool
 surface_place_item (SurfaceItem *at, int rows)
@@ -120,10 +138,10 @@ surface_place_item (SurfaceItem *at, int rows)
 
 /* Numbers the groups that have pixels, and returns whether this is one. */
 SURFACE_INLINE bool
-surface_place_group (SurfaceItem *at)
+surface_place_group (SurfaceItem *at, int rows)
 {
   int across = (at->width - 1) / (SURFACE_LANES_X * SURFACE_RUN) + 1,
-      down = (at->height - 1) / SURFACE_LANES_Y + 1;
+      down = (at->height - 1) / (SURFACE_LANES_Y * rows) + 1;
 
   at->group = SURFACE_GROUP_ID (1) * across + SURFACE_GROUP_ID (0);
   at->n_groups = across * down;
@@ -156,14 +174,24 @@ template <int n_planes, typename Params> struct SurfaceCall
   }
 };
 
-#define SURFACE_KERNEL(name, kernel, argument, one_call)  \
-  extern "C" __global__ void __launch_bounds__ (          \
-      SURFACE_LANES_X *SURFACE_LANES_Y) kernel (argument) \
-  {                                                       \
-    __shared__ name##_shared shared;                      \
-    const name##_call call = one_call;                    \
-    SurfaceItem at = call.item ();                        \
-    name##_run (&at, &call.params, &shared);              \
+/* Where a multiprocessor holds 8 groups, ops of three planes fit in the
+ * registers that this leaves them, and gain a tenth. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+#define SURFACE_MIN_GROUPS(call) \
+  (sizeof ((call *) 0)->planes == 3 * sizeof (SurfacePlane) ? 8 : 0)
+#else
+#define SURFACE_MIN_GROUPS(call) 0
+#endif
+
+#define SURFACE_KERNEL(name, kernel, argument, one_call)                  \
+  extern "C" __global__ void __launch_bounds__ (                          \
+      SURFACE_LANES_X *SURFACE_LANES_Y, SURFACE_MIN_GROUPS (name##_call)) \
+      kernel (argument)                                                   \
+  {                                                                       \
+    __shared__ name##_shared shared;                                      \
+    const name##_call call = one_call;                                    \
+    SurfaceItem at = call.item ();                                        \
+    name##_run (&at, &call.params, &shared);                              \
   }
 
 #define SURFACE_KERNELS(name, n_planes)                            \
@@ -200,14 +228,14 @@ template <int n_planes, typename Params> struct SurfaceCall
       if (surface_place_item (at, rows))                                   \
         name (at, params))
 
-#define SURFACE_REDUCE_OP(name, Params, Shared, ...)                       \
+#define SURFACE_REDUCE_OP(name, Params, Shared, rows, ...)                 \
   SURFACE_GPU_OP (name, Params, Shared, SURFACE_COUNT_ROLES (__VA_ARGS__), \
-      if (!surface_place_group (at))                                       \
+      if (!surface_place_group (at, rows))                                 \
         return;                                                            \
       SURFACE_LANES (i, SURFACE_LENGTH (shared->words))                    \
         shared->words[i] = 0;                                              \
       surface_barrier ();                                                  \
-      if (surface_place_item (at, 1))                                      \
+      if (surface_place_item (at, rows))                                   \
         name (at, params, &shared->all);                                   \
       surface_barrier ();                                                  \
       name##_merge (at, params, &shared->all))

@@ -12,10 +12,14 @@
  *   rows, in no order. It reads its own pixels (SURFACE_LOAD), their neighbours
  *   too (SURFACE_LOAD_AROUND), or any (surface_fetch).
  *
- * SURFACE_REDUCE_OP (name, Params, Shared, ROLES...)
- *   name (at, params, shared) is called for each run of one row, and gathers
+ * SURFACE_REDUCE_OP (name, Params, Shared, rows, ROLES...)
+ *   name (at, params, shared) is called for each run of @rows rows, and gathers
  *   into its group's Shared, which starts zeroed. Then the whole group calls
  *   name_merge (at, params, shared). Both need atomics for what is not theirs.
+ *   In a merge, surface_is_last_group (at, counter, flag) is true for the group
+ *   that calls it last. With atomics of its own, that one sees every atomic
+ *   whose result another group kept in Shared. The counter starts and ends at
+ * 0.
  *
  * SURFACE_GROUP_OP (name, Params, Shared, ROLES...)
  *   name (at, params, shared) is called by each of `width` whole groups.

@@ -181,13 +181,22 @@ fix_extent (Case *job)
     leave_out (job, 2);
 }
 
+static Gray16AdaptParams
+random_adaptation (void)
+{
+  uint32_t low = below (GRAY16_WHOLE / 2);
+
+  return (Gray16AdaptParams){ random_span (below (2) ? 255 : 65535), low,
+    GRAY16_WHOLE - below (2) * low, below (GRAY16_WHOLE / 10),
+    1 + (int) below (40), below (65537), 1 + below (2) };
+}
+
 static void
 fix_adaptation (Case *job, int n_groups)
 {
   Gray16Histogram *histogram = zero (job, 0);
   uint32_t spread = 1u << (16 - option (17)), base = below (65537 - spread),
            count = option (6) == 1 ? 0 : below (30000);
-  uint32_t low = below (GRAY16_WHOLE / 2);
 
   for (uint32_t i = 0; i < count; i++) {
     uint32_t sample = base + below (spread);
@@ -196,10 +205,7 @@ fix_adaptation (Case *job, int n_groups)
     histogram->blocks[sample / GRAY16_BLOCK]++;
   }
 
-  *(Gray16AdaptParams *) job->params =
-      (Gray16AdaptParams){ random_span (below (2) ? 255 : 65535), low,
-        GRAY16_WHOLE - below (2) * low, below (GRAY16_WHOLE / 10),
-        1 + (int) below (40), below (65537), 1 + below (2) };
+  *(Gray16AdaptParams *) job->params = random_adaptation ();
   job->width = n_groups;
   job->height = 1;
 }
@@ -212,6 +218,20 @@ fix_window (Case *job)
       (Gray16Window){ .smooth_low = below (1u << 30),
         .smooth_high = (1u << 30) + below (1u << 31),
         .epoch = 1 };
+}
+
+static void
+fix_select (Case *job)
+{
+  Gray16SelectParams *params = (Gray16SelectParams *) job->params;
+
+  *params = (Gray16SelectParams){ make_scene (job), random_adaptation () };
+  zero (job, 1);
+  zero (job, 2);
+  if (option (2)) {
+    case_run_on_cpu (job, SURFACE_SIMD_SCALAR);
+    params->is_second = true;
+  }
 }
 
 static void
@@ -322,6 +342,7 @@ static const struct
   { &surface_op_gray16_import_float, fix_import_float },
   { &surface_op_gray16_import_packed, fix_import_packed },
   { &surface_op_gray16_import_words, fix_import_words },
+  { &surface_op_gray16_select, fix_select },
   { &surface_op_gray16_to_i420, fix_8_bits },
   { &surface_op_gray16_to_luma16, fix_luma16 },
   { &surface_op_gray16_to_luma8, fix_8_bits },

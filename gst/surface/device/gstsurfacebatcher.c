@@ -4,39 +4,65 @@
 #include "gstsurfacedebug.h"
 
 #include <kernels/runtime/stream.h>
+#include <stdatomic.h>
 
 /* Rounds of launching that a streaming thread does for others, before it leaves
  * them to a thread of the batcher's. */
 #define MAX_OWN_ROUNDS 3
 
+/* When this many launches have come at gaps of less than RUSH_US, a stream
+ * prepares its next frame while the batcher's thread launches. That thread
+ * sleeps again at the first longer gap. */
+#define RUSH_LAUNCHES 16
+#define RUSH_US 15
+
+/* Waves are taken a few at a time, and of a backlog only as the GPU gets
+ * through them. Those that wait so stay open for other streams to join. */
+#define WAVES_IN_ROUND 3
+#define MAX_PACING_US 300
+
 /* The lock is held for nanoseconds, and sleeping on it takes microseconds. */
-#define MAX_SPINS 1000
+#define MAX_SPINS 200
+#define MAX_PAUSES 64
+
+#define CACHE_LINE 64
 
 typedef struct _Launch Launch;
 
+/* Its sender frees it: on another thread that would cost more than launching.
+ */
 struct _Launch
 {
+  GList sent;
   Launch *next;
   guint64 point;
-  const SurfaceOp *op;
-  gpointer function;
   GError **failure;
   GstSurfaceCall call;
   guint64 params[];
 };
 
-/* Launches with the same point on the queue are a wave: none of them depends on
- * another, so they can go in any order, or together. */
+/* Launches of one op, none of which depends on another. A wave is one point on
+ * the queue. */
+typedef struct
+{
+  const SurfaceOp *op;
+  gpointer function;
+} Wave;
+
 struct _GstSurfaceBatcher
 {
   GstSurfaceDevice *device;
   GstSurfaceQueue *queue;
   GThreadPool *thread;
-  GPtrArray *waves; /* the launching thread's */
+  GPtrArray *sorted; /* the launching thread's: each wave's launches so far */
 
-  GMutex lock;
-  Launch *waiting;
-  guint64 taken, last; /* points: the last of a taken launch, and of any */
+  /* All that a launch changes shares the lock's cache line. */
+  _Alignas(CACHE_LINE) GMutex lock;
+  Launch *_Atomic waiting;
+  GArray *waves;
+  guint64 taken; /* the point before the first of the waves */
+  _Atomic gint64 last_us; /* when the last launch came */
+  guint rush;
   gboolean is_launching;
 };
 
@@ -46,7 +72,7 @@ lock (GstSurfaceBatcher *self)
   for (guint i = 0; i < MAX_SPINS; i++) {
     if (g_mutex_trylock (&self->lock))
       return;
-    for (guint j = 0; j < 8; j++)
+    for (guint j = 0; j < MIN (8 * (i + 1), MAX_PAUSES); j++)
       SURFACE_SPIN_PAUSE ();
   }
   g_mutex_lock (&self->lock);
@@ -61,7 +87,8 @@ fail (Launch *launch, GError *error)
 
 /* If a batch fails, only those of its launches do that also fail alone. */
 static void
-launch_together (GstSurfaceBatcher *self, Launch **launches, guint n)
+launch_together (
+    GstSurfaceBatcher *self, const Wave *wave, Launch **launches, guint n)
 {
   const GstSurfaceCall *calls[SURFACE_MAX_BATCH];
   GError *error = NULL;
@@ -70,8 +97,8 @@ launch_together (GstSurfaceBatcher *self, Launch **launches, guint n)
     calls[i] = &launches[i]->call;
   if (GST_SURFACE_DEVICE_GET_CLASS (self->device)
           ->launch (self->device,
-              gst_surface_queue_get_handle (self->queue, NULL), launches[0]->op,
-              launches[0]->function, calls, n, &error)) {
+              gst_surface_queue_get_handle (self->queue, NULL), wave->op,
+              wave->function, calls, n, &error)) {
     GST_SURFACE_COUNT (batches, 1);
     GST_SURFACE_COUNT (batched_launches, n);
   } else if (n == 1) {
@@ -79,66 +106,82 @@ launch_together (GstSurfaceBatcher *self, Launch **launches, guint n)
   } else {
     g_error_free (error);
     for (guint i = 0; i < n; i++)
-      launch_together (self, &launches[i], 1);
+      launch_together (self, wave, &launches[i], 1);
   }
 }
 
 static void
-launch_wave (GstSurfaceBatcher *self, Launch *wave)
+launch_wave (GstSurfaceBatcher *self, const Wave *wave, Launch *launches,
+    GstSurfaceSubmitFlags flags)
 {
+  const guint limit = GST_SURFACE_DEVICE_GET_CLASS (self->device)
+                          ->get_batch_limit (
+                              self->device, wave->op, wave->function);
   GstSurfaceFence fence;
 
-  while (wave) {
-    const SurfaceOp *op = wave->op;
-    guint n = 0,
-          limit = GST_SURFACE_DEVICE_GET_CLASS (self->device)
-                      ->get_batch_limit (self->device, op, wave->function);
+  while (launches) {
     Launch *batch[SURFACE_MAX_BATCH];
+    guint n = 0;
 
-    for (Launch **link = &wave; *link && n < limit;) {
-      if ((*link)->op == op) {
-        batch[n++] = *link;
-        *link = (*link)->next;
-      } else {
-        link = &(*link)->next;
-      }
-    }
-
-    launch_together (self, batch, n);
-    while (n > 0)
-      g_free (batch[--n]);
+    for (; launches && n < limit; launches = launches->next)
+      batch[n++] = launches;
+    launch_together (self, wave, batch, n);
   }
 
   /* If this fails the device is lost, and every wait says so. */
-  gst_surface_queue_submit (
-      self->queue, GST_SURFACE_SUBMIT_PLAIN, &fence, NULL);
+  gst_surface_queue_submit (self->queue, flags, &fence, NULL);
 }
 
-/* Takes the lock as held, and releases it. Returns whether there was any. */
-static gboolean
-launch_waiting (GstSurfaceBatcher *self)
+/* Takes the lock as held, and releases it. Returns how many waves there were,
+ * of which it launches one round. */
+static guint
+launch_round (GstSurfaceBatcher *self)
 {
-  Launch *waiting = g_steal_pointer (&self->waiting);
+  Launch *waiting = atomic_exchange (&self->waiting, NULL);
   const guint64 first = self->taken + 1;
-  const guint n_waves = self->last - self->taken;
+  const guint n_waves = self->waves->len, n = MIN (n_waves, WAVES_IN_ROUND);
+  Wave waves[WAVES_IN_ROUND];
 
-  self->taken = self->last;
-  self->is_launching = waiting != NULL;
+  for (guint i = 0; i < n; i++)
+    waves[i] = g_array_index (self->waves, Wave, i);
+  g_array_remove_range (self->waves, 0, n);
+  self->taken += n;
+  self->is_launching = n > 0;
   g_mutex_unlock (&self->lock);
-  if (!waiting)
-    return FALSE;
+  if (n == 0)
+    return 0;
 
-  g_ptr_array_set_size (self->waves, (gint) n_waves);
+  g_ptr_array_set_size (self->sorted, (gint) n_waves);
   while (waiting) {
     Launch *launch = waiting;
 
+    for (guint line = 1; line < 5; line++)
+      __builtin_prefetch ((guint8 *) launch + (gsize) line * CACHE_LINE);
     waiting = launch->next;
-    launch->next = self->waves->pdata[launch->point - first];
-    self->waves->pdata[launch->point - first] = launch;
+    launch->next = self->sorted->pdata[launch->point - first];
+    self->sorted->pdata[launch->point - first] = launch;
   }
-  for (guint i = 0; i < n_waves; i++)
-    launch_wave (self, g_steal_pointer (&self->waves->pdata[i]));
-  return TRUE;
+  for (guint i = 0; i < n; i++)
+    launch_wave (self, &waves[i], g_ptr_array_remove_index (self->sorted, 0),
+        i + 1 == n && n < n_waves ? GST_SURFACE_SUBMIT_AWAITED :
+                                    GST_SURFACE_SUBMIT_PLAIN);
+  return n_waves;
+}
+
+/* Needs the lock. Returns the point of the first wave of @op that comes @after
+ * the one given. Streams that run the same ops so fall into step. */
+static guint64
+find_wave (GstSurfaceBatcher *self, const SurfaceOp *op, gpointer function,
+    guint64 after)
+{
+  guint i = after > self->taken ? after - self->taken : 0;
+
+  while (i < self->waves->len && g_array_index (self->waves, Wave, i).op != op)
+    i++;
+  if (i == self->waves->len)
+    g_array_append_vals (self->waves, &(Wave){ op, function }, 1);
+
+  return self->taken + i + 1;
 }
 
 static void
@@ -147,21 +190,37 @@ launch_until_idle (gpointer data, gpointer user_data)
   GstSurfaceBatcher *self = data;
   g_auto (GstSurfaceDeviceScope) scope G_GNUC_UNUSED =
       gst_surface_device_enter (self->device);
+  GstSurfaceFence previous = { NULL };
+  guint n_waves;
 
-  do
-    lock (self);
-  while (launch_waiting (self));
+  for (lock (self); (n_waves = launch_round (self)) > 0; lock (self)) {
+    const gint64 start = g_get_monotonic_time ();
+
+    if (n_waves > WAVES_IN_ROUND) {
+      while (!gst_surface_fence_poll (&previous) &&
+          g_get_monotonic_time () - start < MAX_PACING_US) {
+        for (guint i = 0; i < MAX_PAUSES; i++)
+          SURFACE_SPIN_PAUSE ();
+      }
+      previous = gst_surface_queue_get_end (self->queue);
+    } else {
+      while (
+          !self->waiting && g_get_monotonic_time () - self->last_us < RUSH_US)
+        SURFACE_SPIN_PAUSE ();
+    }
+  }
 }
 
 GstSurfaceBatcher *
 gst_surface_batcher_new (GstSurfaceDevice *device)
 {
-  GstSurfaceBatcher *self = g_new0 (GstSurfaceBatcher, 1);
+  GstSurfaceBatcher *self = g_aligned_alloc0 (1, sizeof *self, CACHE_LINE);
 
   self->device = device;
   self->queue = gst_surface_queue_new (device, TRUE);
   self->thread = g_thread_pool_new (launch_until_idle, NULL, 1, FALSE, NULL);
-  self->waves = g_ptr_array_new ();
+  self->waves = g_array_new (FALSE, FALSE, sizeof (Wave));
+  self->sorted = g_ptr_array_new ();
   g_mutex_init (&self->lock);
   return self;
 }
@@ -171,9 +230,10 @@ gst_surface_batcher_free (GstSurfaceBatcher *self)
 {
   g_thread_pool_free (self->thread, FALSE, TRUE);
   gst_surface_queue_free (self->queue);
-  g_ptr_array_unref (self->waves);
+  g_array_unref (self->waves);
+  g_ptr_array_unref (self->sorted);
   g_mutex_clear (&self->lock);
-  g_free (self);
+  g_aligned_free (self);
 }
 
 GstSurfaceQueue *
@@ -184,9 +244,10 @@ gst_surface_batcher_get_queue (GstSurfaceBatcher *self)
 
 gboolean
 gst_surface_batcher_launch (GstSurfaceBatcher *self, const SurfaceOp *op,
-    gpointer function, const GstSurfaceCall *call, guint64 after,
+    gpointer function, const GstSurfaceCall *call, guint64 after, GQueue *sent,
     GError **failure, GstSurfaceFence *fence, GError **error)
 {
+  const gint64 now = g_get_monotonic_time ();
   GError *own_failure = NULL;
   gboolean is_first;
   Launch *launch;
@@ -195,29 +256,40 @@ gst_surface_batcher_launch (GstSurfaceBatcher *self, const SurfaceOp *op,
   if (!gst_surface_queue_get_handle (self->queue, error))
     return FALSE;
 
+  while (sent->head &&
+      gst_surface_fence_is_reached (&(GstSurfaceFence){
+          self->queue, ((Launch *) sent->head->data)->point }))
+    g_free (g_queue_pop_head_link (sent));
+
   launch = g_malloc (sizeof *launch + op->params_size);
-  *launch = (Launch){
-    .op = op, .function = function, .failure = failure, .call = *call
-  };
+  *launch = (Launch){ .sent.data = launch, .failure = failure, .call = *call };
   launch->call.params = memcpy (launch->params, call->params, op->params_size);
+  g_queue_push_tail_link (sent, &launch->sent);
 
   lock (self);
-  launch->point = MAX (after, self->taken) + 1;
+  launch->point = find_wave (self, op, function, after);
   launch->next = self->waiting;
-  self->waiting = launch;
-  self->last = MAX (self->last, launch->point);
+  atomic_store_explicit (&self->waiting, launch, memory_order_relaxed);
   *fence = (GstSurfaceFence){ self->queue, launch->point };
 
+  self->rush = now - self->last_us < RUSH_US ?
+      MIN (self->rush + 1, 8 * RUSH_LAUNCHES) :
+      self->rush / 2;
+  atomic_store_explicit (&self->last_us, now, memory_order_relaxed);
+
   is_first = !self->is_launching;
-  if (!is_first) {
+  self->is_launching = TRUE;
+  if (!is_first || self->rush >= RUSH_LAUNCHES) {
     g_mutex_unlock (&self->lock);
+    if (is_first)
+      g_thread_pool_push (self->thread, self, NULL);
     return TRUE;
   }
 
   launch->failure = &own_failure;
-  for (guint round = 1; launch_waiting (self); round++) {
+  for (guint round = 1; launch_round (self) > 0; round++) {
     lock (self);
-    if (round == MAX_OWN_ROUNDS && self->waiting) {
+    if (round == MAX_OWN_ROUNDS && self->waves->len > 0) {
       g_mutex_unlock (&self->lock);
       g_thread_pool_push (self->thread, self, NULL);
       break;

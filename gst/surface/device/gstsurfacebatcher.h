@@ -22,9 +22,11 @@ GstSurfaceQueue *gst_surface_batcher_get_queue (GstSurfaceBatcher *batcher);
 
 /* Launches @call after the point @after of that queue, and sets @fence even on
  * failure. If the caller has gone on by the time that it fails, the error goes
- * to *@failure, atomically, unless that has one. */
+ * to *@failure, atomically, unless that has one. The caller keeps @sent for it,
+ * and in the end gives its links to g_free(). */
 gboolean gst_surface_batcher_launch (GstSurfaceBatcher *batcher,
     const SurfaceOp *op, gpointer function, const GstSurfaceCall *call,
-    guint64 after, GError **failure, GstSurfaceFence *fence, GError **error);
+    guint64 after, GQueue *sent, GError **failure, GstSurfaceFence *fence,
+    GError **error);
 
 G_END_DECLS

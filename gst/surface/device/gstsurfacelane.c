@@ -12,6 +12,9 @@
 /* Small launches in a row after which a stream joins the batches. */
 #define SETTLING_LAUNCHES 8
 
+/* More pipelines than this make a device crowded. */
+#define MAX_FEW_LANES 4
+
 /* Idle lanes or queues that are asked whether their last user's work is done,
  * before a new one is made. */
 #define MAX_TRIES 4
@@ -27,6 +30,7 @@ struct _GstSurfaceLane
   GMutex lock;
   guint64 n_works;
   GstSurfaceFence strides[STRIDES_IN_FLIGHT], last_batched;
+  GQueue sent; /* to the batcher */
 };
 
 struct _GstSurfaceLanes
@@ -37,6 +41,7 @@ struct _GstSurfaceLanes
   GMutex lock;
   GPtrArray *lanes, *queues; /* all; these only grow */
   GQueue idle_lanes, idle_queues; /* oldest first */
+  gint n_in_use; /* lanes; atomic */
 };
 
 G_DEFINE_BOXED_TYPE (GstSurfaceLane, gst_surface_lane, gst_surface_lane_ref,
@@ -59,6 +64,8 @@ free_lane (gpointer data)
 {
   g_autofree GstSurfaceLane *self = data;
 
+  while (self->sent.head)
+    g_free (g_queue_pop_head_link (&self->sent));
   g_datalist_clear (&self->data);
   g_clear_error (&self->failure);
   g_mutex_clear (&self->lock);
@@ -142,6 +149,7 @@ gst_surface_lane_new (GstSurfaceDevice *device)
   }
   g_mutex_unlock (&lanes->lock);
 
+  g_atomic_int_inc (&lanes->n_in_use);
   g_atomic_int_set (&self->unsettled, 0);
   return gst_surface_lane_ref (self);
 }
@@ -159,6 +167,7 @@ gst_surface_lane_unref (GstSurfaceLane *self)
   GstSurfaceLanes *lanes = self->device->lanes;
 
   if (g_atomic_int_dec_and_test (&self->refs)) {
+    g_atomic_int_add (&lanes->n_in_use, -1);
     g_mutex_lock (&lanes->lock);
     g_queue_push_tail (&lanes->idle_lanes, self);
     g_mutex_unlock (&lanes->lock);
@@ -232,9 +241,9 @@ gst_surface_lane_launch_batched (GstSurfaceLane *self, const SurfaceOp *op,
       return FALSE;
   }
 
-  ok = gst_surface_batcher_launch (
-      batcher, op, function, call, after, &self->failure, fence, error);
   g_mutex_lock (&self->lock);
+  ok = gst_surface_batcher_launch (batcher, op, function, call, after,
+      &self->sent, &self->failure, fence, error);
   if (fence->point > self->last_batched.point)
     self->last_batched = *fence;
   g_mutex_unlock (&self->lock);
@@ -257,7 +266,7 @@ gst_surface_lane_add_work (
   }
   g_mutex_unlock (&self->lock);
 
-  return gst_surface_fence_wait (&oldest, error) &&
+  return gst_surface_fence_wait_patiently (&oldest, error) &&
       gst_surface_lane_check (self, error);
 }
 
@@ -306,6 +315,13 @@ GData **
 gst_surface_lane_get_data (GstSurfaceLane *self)
 {
   return &self->data;
+}
+
+gboolean
+gst_surface_device_is_crowded (GstSurfaceDevice *device)
+{
+  return !gst_surface_device_is_host (device) &&
+      g_atomic_int_get (&device->lanes->n_in_use) > 1 + MAX_FEW_LANES;
 }
 
 GstSurfaceQueue *

@@ -93,4 +93,8 @@ gboolean gst_surface_device_return_queue (
 gboolean gst_surface_device_wait_idle (
     GstSurfaceDevice *device, GError **error);
 
+/* Whether so many pipelines share a GPU that an op's cost in a batch matters
+ * more than its latency alone. */
+gboolean gst_surface_device_is_crowded (GstSurfaceDevice *device);
+
 G_END_DECLS

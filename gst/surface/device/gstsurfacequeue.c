@@ -36,7 +36,6 @@ struct _GstSurfaceQueue
   _Atomic gint64 last_wait_us;
 
   GMutex lock;
-  GCond advanced;
   gpointer own_handle;
   guint64 marked;
   GQueue marks, spare_marks; /* oldest first */
@@ -57,7 +56,6 @@ gst_surface_queue_new (GstSurfaceDevice *device, gboolean urgent)
   self->device = device;
   self->urgent = urgent;
   g_mutex_init (&self->lock);
-  g_cond_init (&self->advanced);
   return self;
 }
 
@@ -82,7 +80,6 @@ gst_surface_queue_free (GstSurfaceQueue *self)
   free_marks (self, &self->spare_marks);
   if (self->own_handle)
     BACKEND (self)->free_queue (self->device, self->own_handle);
-  g_cond_clear (&self->advanced);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
@@ -114,6 +111,20 @@ gst_surface_queue_stand_for (GstSurfaceQueue *self, gpointer handle)
 
   self->handle = handle;
   memset (self->ordered_after, 0, sizeof self->ordered_after);
+}
+
+/* A point on the batcher's queue may be given out before it is submitted. To
+ * wake its waiters would cost the launching thread more than launching does. */
+static void
+wait_until_submitted (GstSurfaceQueue *self, guint64 point, gboolean patient)
+{
+  for (gint64 start = 0; self->submitted < point;) {
+    const gint64 now = g_get_monotonic_time ();
+
+    start = start ? start : now;
+    if (patient || now - start > FIRST_SPIN_US)
+      g_usleep (CLAMP ((now - start) / 2, 1, MAX_SLEEP_US));
+  }
 }
 
 /* The functions from here to wait_for_event() need the lock. */
@@ -170,9 +181,6 @@ set_finished (GstSurfaceQueue *self, guint64 point)
 static gboolean
 use_mark (GstSurfaceQueue *self, guint64 point, Mark **mark, GError **error)
 {
-  while (self->submitted < point)
-    g_cond_wait (&self->advanced, &self->lock);
-
   *mark = NULL;
   if (point <= self->finished)
     return TRUE;
@@ -184,7 +192,8 @@ use_mark (GstSurfaceQueue *self, guint64 point, Mark **mark, GError **error)
 }
 
 static gboolean
-wait_for_event (GstSurfaceQueue *self, gpointer event, GError **error)
+wait_for_event (
+    GstSurfaceQueue *self, gpointer event, gboolean patient, GError **error)
 {
   const gint64 start = g_get_monotonic_time (), expected = self->last_wait_us;
   gint64 elapsed = 0;
@@ -192,10 +201,11 @@ wait_for_event (GstSurfaceQueue *self, gpointer event, GError **error)
   while (self->device->wait_spins &&
       !BACKEND (self)->event_is_done (self->device, event)) {
     elapsed = g_get_monotonic_time () - start;
-    if (elapsed > FIRST_SPIN_US && ABS (elapsed - expected) > LAST_SPIN_US)
+    if (patient ||
+        (elapsed > FIRST_SPIN_US && ABS (elapsed - expected) > LAST_SPIN_US))
       g_usleep (CLAMP (elapsed / 32, 1, MAX_SLEEP_US));
   }
-  if (elapsed > FIRST_SPIN_US)
+  if (!patient && elapsed > FIRST_SPIN_US)
     self->last_wait_us = elapsed;
   return BACKEND (self)->wait_event (self->device, event, error);
 }
@@ -209,7 +219,6 @@ gst_surface_queue_submit (GstSurfaceQueue *self, GstSurfaceSubmitFlags flags,
   *fence = (GstSurfaceFence){ self, ++self->submitted };
   if (flags & GST_SURFACE_SUBMIT_OPEN_ENDED)
     self->open_until = fence->point;
-  g_cond_broadcast (&self->advanced);
 
   return (!(flags & GST_SURFACE_SUBMIT_AWAITED) &&
              fence->point - self->marked < MARK_INTERVAL) ||
@@ -253,6 +262,7 @@ gst_surface_queue_order (
   if (!handle)
     return FALSE;
 
+  wait_until_submitted (other, fence->point, FALSE);
   g_mutex_lock (&other->lock);
   ok = use_mark (other, fence->point, &mark, error);
   if (mark) {
@@ -274,8 +284,8 @@ gst_surface_queue_order (
   return ok;
 }
 
-gboolean
-gst_surface_fence_wait (const GstSurfaceFence *fence, GError **error)
+static gboolean
+wait_for_fence (const GstSurfaceFence *fence, gboolean patient, GError **error)
 {
   GstSurfaceQueue *self = fence->queue;
   gboolean ok;
@@ -284,6 +294,7 @@ gst_surface_fence_wait (const GstSurfaceFence *fence, GError **error)
   if (gst_surface_fence_is_reached (fence))
     return TRUE;
 
+  wait_until_submitted (self, fence->point, patient);
   g_mutex_lock (&self->lock);
   ok = use_mark (self, fence->point, &mark, error);
   while (mark && mark->is_watched)
@@ -292,10 +303,11 @@ gst_surface_fence_wait (const GstSurfaceFence *fence, GError **error)
   if (mark && self->finished < mark->point) {
     mark->is_watched = TRUE;
     g_mutex_unlock (&self->lock);
-    ok = wait_for_event (self, mark->event, error);
+    ok = wait_for_event (self, mark->event, patient, error);
     g_mutex_lock (&self->lock);
     mark->is_watched = FALSE;
-    g_cond_broadcast (&mark->watched);
+    if (mark->users > 1)
+      g_cond_broadcast (&mark->watched);
   }
 
   if (mark) {
@@ -305,6 +317,18 @@ gst_surface_fence_wait (const GstSurfaceFence *fence, GError **error)
   g_mutex_unlock (&self->lock);
 
   return ok;
+}
+
+gboolean
+gst_surface_fence_wait (const GstSurfaceFence *fence, GError **error)
+{
+  return wait_for_fence (fence, FALSE, error);
+}
+
+gboolean
+gst_surface_fence_wait_patiently (const GstSurfaceFence *fence, GError **error)
+{
+  return wait_for_fence (fence, TRUE, error);
 }
 
 gboolean

@@ -59,6 +59,10 @@ gboolean gst_surface_queue_order (
 /* A fence may be for work that is about to be submitted. */
 gboolean gst_surface_fence_wait (const GstSurfaceFence *fence, GError **error);
 
+/* The same with no spinning, for a caller that has more work in flight. */
+gboolean gst_surface_fence_wait_patiently (
+    const GstSurfaceFence *fence, GError **error);
+
 /* The first goes by what is known already, and the second asks the device. */
 gboolean gst_surface_fence_is_reached (const GstSurfaceFence *fence);
 gboolean gst_surface_fence_poll (const GstSurfaceFence *fence);

@@ -3,7 +3,6 @@
 #include "gstsurfaceframe.h"
 #include <gst/surface/device/gstsurfaceerror.h>
 #include "gstsurfacememory.h"
-#include "gstsurfacework.h"
 
 GstSurfacePlane
 gst_surface_get_plane (GstSurface *surface, guint index)
@@ -18,6 +17,15 @@ gst_surface_get_plane (GstSurface *surface, guint index)
     .row_bytes = layout->row_bytes,
     .rows = layout->rows,
   };
+}
+
+GstSurfacePlane
+gst_surface_plane_crop (
+    const GstSurfacePlane *plane, gsize x, guint y, gsize row_bytes, guint rows)
+{
+  return (GstSurfacePlane){ plane->surface, plane->index, plane->x + x,
+    plane->y + y, plane->surface ? NULL : plane->data + y * plane->pitch + x,
+    plane->pitch, row_bytes, rows };
 }
 
 static gboolean

@@ -27,6 +27,10 @@ typedef struct
 /* All of plane @index of @surface, which it does not reference. */
 GstSurfacePlane gst_surface_get_plane (GstSurface *surface, guint index);
 
+/* The part of @plane that starts at byte @x of row @y. */
+GstSurfacePlane gst_surface_plane_crop (const GstSurfacePlane *plane, gsize x,
+    guint y, gsize row_bytes, guint rows);
+
 typedef struct
 {
   GstBuffer *buffer; /* borrowed */

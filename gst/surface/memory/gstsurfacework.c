@@ -25,15 +25,6 @@ effective_access (const GstSurfacePlane *plane, GstSurfaceAccess access)
   return is_whole (plane) ? access : access | GST_SURFACE_ACCESS_READ;
 }
 
-GstSurfacePlane
-gst_surface_plane_crop (
-    const GstSurfacePlane *plane, gsize x, guint y, gsize row_bytes, guint rows)
-{
-  return (GstSurfacePlane){ plane->surface, plane->index, plane->x + x,
-    plane->y + y, plane->surface ? NULL : plane->data + y * plane->pitch + x,
-    plane->pitch, row_bytes, rows };
-}
-
 guint8 *
 gst_surface_plane_access_host (
     const GstSurfacePlane *plane, GstSurfaceAccess access, GError **error)
@@ -128,6 +119,7 @@ gst_surface_launch (
     GstSurfaceDevice *device, const GstSurfaceLaunch *launch, GError **error)
 {
   const SurfaceOp *op = launch->op;
+  const guint n_planes = op->n_planes;
   const gboolean native = surface_op_is_native (op);
   GstSurfaceLane *lane = gst_surface_lane_find (device, NULL);
   GstSurfaceCall call = {
@@ -143,7 +135,7 @@ gst_surface_launch (
   if (gst_surface_device_is_host (device))
     return launch_on_host (device, launch, &call, error);
 
-  for (guint i = 0; i < op->n_planes; i++) {
+  for (guint i = 0; i < n_planes; i++) {
     const GstSurfacePlane *plane = launch->planes[i];
 
     uses[i] = (GstSurfaceUse){ plane,
@@ -159,7 +151,7 @@ gst_surface_launch (
       gst_surface_program_get_function (launch->program) :
       gst_surface_device_get_function (device, op, error);
   if (!function ||
-      !resolve (device, uses, op->n_planes, call.planes, &waits, error))
+      !resolve (device, uses, n_planes, call.planes, &waits, error))
     return FALSE;
 
   if (gst_surface_lane_joins_batches (
@@ -177,7 +169,7 @@ gst_surface_launch (
             &fence, error);
   }
 
-  gst_surface_work_end (uses, op->n_planes, &fence);
+  gst_surface_work_end (uses, n_planes, &fence);
   return ok && gst_surface_lane_add_work (lane, &fence, error);
 }
 

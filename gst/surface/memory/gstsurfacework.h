@@ -56,10 +56,6 @@ gboolean gst_surface_frame_copy (
 gboolean gst_surface_plane_fill (
     const GstSurfacePlane *plane, guint16 pattern, GError **error);
 
-/* The part of @plane that starts at byte @x of row @y. */
-GstSurfacePlane gst_surface_plane_crop (const GstSurfacePlane *plane, gsize x,
-    guint y, gsize row_bytes, guint rows);
-
 /* The plane's first byte on the host, ready for @access. */
 guint8 *gst_surface_plane_access_host (
     const GstSurfacePlane *plane, GstSurfaceAccess access, GError **error);

@@ -50,14 +50,12 @@ gray16_find_ramp (const SurfaceItem *at, const Gray16ConvertParams *params)
 }
 
 SURFACE_INLINE void
-gray16_find_levels (uint16_t *levels, const SurfaceItem *at,
-    const Gray16ConvertParams *params, int y)
+gray16_make_levels (uint16_t *levels, const SurfaceItem *at,
+    const Gray16ConvertParams *params, uint16_t *samples)
 {
   const Gray16Ramp ramp = gray16_find_ramp (at, params);
   const uint16_t invalid = params->input.invalid, black = params->invalid_level;
-  uint16_t samples[SURFACE_RUN];
 
-  SURFACE_LOAD (samples, at, GRAY16_SRC, y);
   gray16_decode_run (params->input, samples);
   if (params->source == GRAY16_FROM_TABLE) {
     SURFACE_LOOK_UP (levels, SURFACE_AS (uint16_t, at, GRAY16_STATE), samples);
@@ -69,4 +67,14 @@ gray16_find_levels (uint16_t *levels, const SurfaceItem *at,
     SURFACE_EACH (i)
       levels[i] = samples[i] == invalid ? black : levels[i];
   }
+}
+
+SURFACE_INLINE void
+gray16_find_levels (uint16_t *levels, const SurfaceItem *at,
+    const Gray16ConvertParams *params, int y)
+{
+  uint16_t samples[SURFACE_RUN];
+
+  SURFACE_LOAD (samples, at, GRAY16_SRC, y);
+  gray16_make_levels (levels, at, params, samples);
 }

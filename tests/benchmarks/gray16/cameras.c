@@ -121,6 +121,10 @@ run_many (void)
       bench_report_faster (auto_name,
           time_ours (backends[b], "mode=auto", bench), "cudaconvert", peers[i],
           is_cuda ? 1 : 0);
+      bench.spread = 700;
+      bench_report_faster ("  with 700 distinct values",
+          time_ours (backends[b], "mode=auto", bench), "cudaconvert", peers[i],
+          is_cuda ? 1 : 0);
     }
     bench_report_at_most ("256 streams, mode=window",
         time_ours (backends[b], WINDOW, (BenchCase){ .n_streams = 256 }),

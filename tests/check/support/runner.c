@@ -76,9 +76,8 @@ probe_gpu (void)
 {
   g_autoptr (GstSurfaceDevice) device = open_backend (NULL);
 
-  return device->is_gpu || test_backend_is ("cpu") ?
-      NULL :
-      "gpu is missing: this OpenCL device is a processor";
+  return device->is_gpu ? NULL :
+                          "gpu is missing: this OpenCL device is a processor";
 }
 
 static const gchar *

@@ -105,12 +105,6 @@ stream_open (Stream *stream, gpointer device, guint i)
     fail_unless_equals_int (test_harness_push (upload, in, NULL), GST_FLOW_OK);
     stream->inputs[k] = gst_harness_pull (upload);
   }
-
-  for (guint round = 0; round < ROUNDS_TO_SETTLE; round++) {
-    fail_unless_equals_int (push (stream), GST_FLOW_OK);
-    if (round % 4 == 3)
-      pull_all (stream, FALSE);
-  }
 }
 
 static void
@@ -140,6 +134,14 @@ rig_init (Rig *rig)
   rig->device = test_faulty_device_new (real, 0);
   for (guint i = 0; i < N_STREAMS; i++)
     stream_open (&rig->streams[i], rig->device, i);
+
+  for (guint round = 0; round < ROUNDS_TO_SETTLE; round++) {
+    for (guint i = 0; i < N_STREAMS; i++) {
+      fail_unless_equals_int (push (&rig->streams[i]), GST_FLOW_OK);
+      if (round % 4 == 3)
+        pull_all (&rig->streams[i], FALSE);
+    }
+  }
 }
 
 static gpointer
@@ -155,6 +157,8 @@ pile_up (Rig *rig)
 {
   GThread *thread;
 
+  fail_unless (
+      gst_surface_device_wait_idle ((GstSurfaceDevice *) rig->device, NULL));
   test_faulty_device_hold (rig->device, TRUE);
   thread = g_thread_new ("first", push_from_thread, &rig->streams[1]);
   test_faulty_device_wait_until_holding (rig->device);
@@ -396,8 +400,8 @@ static const TestEntry tests[] = {
   TEST (streams_that_race_are_exact),
   TEST_NEEDS (
       frames_in_pinned_memory_are_exact_and_need_fewer_copies, "on:cpu,cuda"),
-  /* PoCL runs one kernel at a time where it has few processors. */
-  TEST_NEEDS (a_slow_kernel_delays_no_other_pipeline, "gpu-device"),
+  /* PoCL and NVIDIA's OpenCL both make others wait for such a kernel. */
+  TEST_NEEDS (a_slow_kernel_delays_no_other_pipeline, "on:cpu,cuda"),
 };
 
 TEST_MAIN (tests)
