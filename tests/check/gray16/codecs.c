@@ -40,32 +40,37 @@ send_through (const TestPicture *scene, const gchar *chain)
  * wrong range is off by 16 or more at the ends, and a wrong matrix by as much
  * in the strong colours. */
 static void
-assert_bars_survive (const gchar *chain)
+assert_bars_survive_with (const gchar *settings, const gchar *chain)
 {
   g_autoptr (TestPicture) scene = test_picture_new (
       GST_VIDEO_FORMAT_GRAY16_LE, 9 * 32, 64);
+  g_autofree gchar *whole = g_strdup_printf (
+      "gray16convert %s ! %s ! video/x-raw,format=RGBA", settings, chain);
+  g_autoptr (TestPicture) expected = NULL;
+  g_autoptr (TestPicture) out = NULL;
 
   for (guint i = 0; i < scene_count (scene); i++)
     scene_set (scene, i, (gint) (i % (9 * 32) / 32 * 65535 / 8));
 
-  for (guint color = 0; color < 2; color++) {
-    const gchar *settings = color ? "colormap=turbo" : "";
-    g_autofree gchar *whole = g_strdup_printf (
-        "gray16convert %s ! %s ! video/x-raw,format=RGBA", settings, chain);
-    g_autoptr (TestPicture) expected = convert_one (
-        scene, settings, "format=RGBA");
-    g_autoptr (TestPicture) out = send_through (scene, whole);
+  expected = convert_one (scene, settings, "format=RGBA");
+  out = send_through (scene, whole);
 
-    for (guint i = 0; i < 9 * 3; i++) {
-      gint got = (gint) test_picture_get (out, i % 3, i / 3 * 32 + 16, 32),
-           wanted = (gint) test_picture_get (
-               expected, i % 3, i / 3 * 32 + 16, 32);
+  for (guint i = 0; i < 9 * 3; i++) {
+    gint got = (gint) test_picture_get (out, i % 3, i / 3 * 32 + 16, 32),
+         wanted = (gint) test_picture_get (
+             expected, i % 3, i / 3 * 32 + 16, 32);
 
-      fail_unless (ABS (got - wanted) <= 5,
-          "%s: bar %u has %d, not %d, in channel %u", whole, i / 3, got, wanted,
-          i % 3);
-    }
+    fail_unless (ABS (got - wanted) <= 5,
+        "%s: bar %u has %d, not %d, in channel %u", whole, i / 3, got, wanted,
+        i % 3);
   }
+}
+
+static void
+assert_bars_survive (const gchar *chain)
+{
+  assert_bars_survive_with ("", chain);
+  assert_bars_survive_with ("colormap=turbo", chain);
 }
 
 GST_START_TEST (levels_and_colours_survive_h264)
@@ -114,10 +119,19 @@ probe_gl (void)
       "gl is missing: no headless context";
 }
 
-GST_START_TEST (levels_and_colours_survive_glcolorconvert)
+/* One pipeline in each process: the end of a GL display terminates EGL for any
+ * that starts meanwhile. */
+GST_START_TEST (levels_survive_glcolorconvert)
 {
   choose_headless_gl ();
-  assert_bars_survive (THROUGH_GL);
+  assert_bars_survive_with ("", THROUGH_GL);
+}
+GST_END_TEST;
+
+GST_START_TEST (colours_survive_glcolorconvert)
+{
+  choose_headless_gl ();
+  assert_bars_survive_with ("colormap=turbo", THROUGH_GL);
 }
 GST_END_TEST;
 
@@ -142,8 +156,10 @@ static const TestEntry tests[] = {
       "element:x264enc element:avdec_h264 element:h264parse"),
   TEST_NEEDS (
       levels_and_colours_survive_jpeg, "element:jpegenc element:capssetter"),
-  TEST_PROBED (levels_and_colours_survive_glcolorconvert,
-      "element:glcolorconvert", probe_gl),
+  TEST_PROBED (
+      levels_survive_glcolorconvert, "element:glcolorconvert", probe_gl),
+  TEST_PROBED (
+      colours_survive_glcolorconvert, "element:glcolorconvert", probe_gl),
   TEST_NEEDS (pack_and_a_lossless_encoder_return_every_bit,
       "element:x264enc element:avdec_h264 element:matroskamux"),
 };

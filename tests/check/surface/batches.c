@@ -142,6 +142,8 @@ rig_init (Rig *rig)
         pull_all (&rig->streams[i], FALSE);
     }
   }
+  fail_unless (
+      gst_surface_device_wait_idle ((GstSurfaceDevice *) rig->device, NULL));
 }
 
 static gpointer
@@ -157,8 +159,6 @@ pile_up (Rig *rig)
 {
   GThread *thread;
 
-  fail_unless (
-      gst_surface_device_wait_idle ((GstSurfaceDevice *) rig->device, NULL));
   test_faulty_device_hold (rig->device, TRUE);
   thread = g_thread_new ("first", push_from_thread, &rig->streams[1]);
   test_faulty_device_wait_until_holding (rig->device);
