@@ -209,23 +209,23 @@ cuda_fill (GstSurfaceDevice *device, gpointer stream,
 
 static CUresult
 launch_kernel (const Function *function, CUstream stream, const guint *groups,
-    guint n_calls, gpointer *args)
+    const guint *group, guint n_calls, gpointer *args)
 {
   CUfunction kernel = n_calls > 1 ? function->batch : function->kernel;
 
 #if CUDA_VERSION >= 12000
   if (function->takes_turns)
     return cu.LaunchKernelEx (
-        &(CUlaunchConfig){ groups[0], groups[1], n_calls, SURFACE_GROUP_WIDTH,
-            SURFACE_GROUP_HEIGHT, 1, 0, stream,
+        &(CUlaunchConfig){ groups[0], groups[1], n_calls, group[0], group[1], 1,
+            0, stream,
             &(CUlaunchAttribute){
                 .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                 .value.programmaticStreamSerializationAllowed = 1 },
             1 },
         kernel, args, NULL);
 #endif
-  return cu.LaunchKernel (kernel, groups[0], groups[1], n_calls,
-      SURFACE_GROUP_WIDTH, SURFACE_GROUP_HEIGHT, 1, 0, stream, args, NULL);
+  return cu.LaunchKernel (kernel, groups[0], groups[1], n_calls, group[0],
+      group[1], 1, 0, stream, args, NULL);
 }
 
 static gboolean
@@ -234,7 +234,8 @@ cuda_launch (GstSurfaceDevice *device, gpointer stream, const SurfaceOp *op,
     GError **error)
 {
   ENTER (device);
-  static const guint group[] = { SURFACE_GROUP_WIDTH, SURFACE_GROUP_HEIGHT };
+  const guint group[] = { surface_op_group_size (op, 0),
+    surface_op_group_size (op, 1) };
   const Function *function = data;
   guint64 records[SURFACE_BATCH_BYTES / 8];
   gpointer args[2 * SURFACE_MAX_PLANES + 1] = { records };
@@ -254,7 +255,7 @@ cuda_launch (GstSurfaceDevice *device, gpointer stream, const SurfaceOp *op,
   }
 
   gst_surface_call_count_groups (calls, n_calls, op, group, groups);
-  return check (launch_kernel (function, stream, groups, n_calls, args),
+  return check (launch_kernel (function, stream, groups, group, n_calls, args),
       "launch a kernel", error);
 }
 

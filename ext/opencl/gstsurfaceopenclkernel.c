@@ -212,7 +212,7 @@ build (GstSurfaceOpenclKernel *self, cl_context context, cl_device_id device,
   } while (shrink_group (self->group, limit) && !surface_op_is_native (op));
 
   return op->kind != SURFACE_OP_NATIVE ||
-      self->group[1] == SURFACE_GROUP_HEIGHT ||
+      self->group[1] == surface_op_group_size (op, 1) ||
       GST_SURFACE_FAIL (error, LIBRARY, FAILED,
           "This kernel relies on work groups of 32 by 8, but the device allows "
           "it only %zu "
@@ -239,8 +239,8 @@ gst_surface_opencl_kernel_new (cl_context context, cl_device_id device,
       (gst_surface_call_get_size (op) + op->n_planes * sizeof (cl_ulong));
   self->batch_limit = self->n_set = CLAMP (room, 1, MAX_BATCH);
 
-  self->group[0] = SURFACE_GROUP_WIDTH;
-  self->group[1] = SURFACE_GROUP_HEIGHT;
+  self->group[0] = surface_op_group_size (op, 0);
+  self->group[1] = surface_op_group_size (op, 1);
   g_mutex_init (&self->lock);
   if (!build (self, context, device, op, error))
     g_clear_pointer (&self, gst_surface_opencl_kernel_free);

@@ -165,14 +165,12 @@ select_percentiles (GstGray16Mapper *self, const GstSurfacePlane *region,
     { region, &self->selection, &self->window }, &params };
 
   params.grid = lay_grid (self, region, &launch);
-  if (region->row_bytes / 2 * region->rows <= GRAY16_SELECT_FEW)
-    return gst_surface_launch (self->device, &launch, error);
-
-  params.launch = GRAY16_SELECT_FIRST;
+  params.width = launch.width, params.height = launch.height;
   if (!gst_surface_launch (self->device, &launch, error))
     return FALSE;
 
-  params.launch = GRAY16_SELECT_SECOND;
+  launch.op = &surface_op_gray16_recount;
+  launch.width = GRAY16_RECOUNT_GROUPS, launch.height = 1;
   return gst_surface_launch (self->device, &launch, error);
 }
 

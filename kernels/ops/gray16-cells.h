@@ -40,34 +40,62 @@ gray16_cells_pick (
   }
 }
 
+/* A GPU has no registers for a whole cell. */
+#ifdef SURFACE_VECTORS
+#define GRAY16_CELL_ROWS GRAY16_CELL
+#else
+#define GRAY16_CELL_ROWS (GRAY16_CELL / 2)
+#endif
+
 /* Each of a run's columns of one row of cells. */
 typedef struct
 {
-  uint16_t least[SURFACE_RUN], greatest[SURFACE_RUN];
+  Gray16Word least[SURFACE_RUN], greatest[SURFACE_RUN];
   uint32_t sums[SURFACE_RUN]; /* and from bit 24, the count of invalid ones */
 } Gray16Columns;
 
 SURFACE_INLINE void
 gray16_cells_sum_columns (Gray16Columns *columns, uint16_t invalid,
-    uint16_t has_invalid, uint16_t samples[GRAY16_CELL][SURFACE_RUN])
+    uint16_t has_invalid, uint16_t samples[GRAY16_CELL_ROWS][SURFACE_RUN])
 {
   SURFACE_EACH (i) {
-    uint16_t least = 0xffff, greatest = 0, missing = 0;
-    uint32_t sum = 0;
+    Gray16Word least = columns->least[i], greatest = columns->greatest[i],
+               missing = 0;
+    uint32_t sum = columns->sums[i];
 
-    SURFACE_UNROLLED (r, GRAY16_CELL) {
-      const uint16_t mask = samples[r][i] == invalid ? has_invalid : 0;
-      const uint16_t high = samples[r][i] | mask, low = samples[r][i] & ~mask;
+    SURFACE_UNROLLED (r, GRAY16_CELL_ROWS) {
+      const Gray16Word mask = samples[r][i] == invalid ? has_invalid : 0;
+      const Gray16Word high = samples[r][i] | mask, low = samples[r][i] & ~mask;
 
       least = SURFACE_MIN (least, high);
       greatest = SURFACE_MAX (greatest, low);
       sum += low;
-      missing -= mask;
+      missing += mask & 1;
     }
     columns->least[i] = least;
     columns->greatest[i] = greatest;
     columns->sums[i] = sum + ((uint32_t) missing << 24);
   }
+}
+
+SURFACE_INLINE void
+gray16_cells_add_rows (const SurfaceItem *at, const Gray16CellsParams *params,
+    int top, Gray16Columns *columns)
+{
+  uint16_t samples[GRAY16_CELL_ROWS][SURFACE_RUN];
+
+  SURFACE_FOR (r, GRAY16_CELL_ROWS) {
+    const int y = SURFACE_MIN (top + r, params->height - 1);
+
+    gray16_look_below (at, 0, 2, y);
+    SURFACE_LOAD (samples[r], at, 0, y);
+  }
+  SURFACE_FOR (r, GRAY16_CELL_ROWS)
+    gray16_decode_run (params->input, samples[r]);
+  if (params->input.invalid == GRAY16_NO_SAMPLE)
+    gray16_cells_sum_columns (columns, 0, 0, samples);
+  else
+    gray16_cells_sum_columns (columns, params->input.invalid, 0xffff, samples);
 }
 
 SURFACE_INLINE void
@@ -79,7 +107,6 @@ gray16_cells (const SurfaceItem *at, const Gray16CellsParams *params)
   const uint32_t area = GRAY16_CELL * GRAY16_CELL;
   uint32_t sums[GRAY16_RUN_CELLS], found[GRAY16_RUN_CELLS];
   SURFACE_GLOBAL uint32_t *means, *extents;
-  uint16_t samples[GRAY16_CELL][SURFACE_RUN];
   Gray16Columns columns;
 
   if (beyond >= 0) {
@@ -87,21 +114,14 @@ gray16_cells (const SurfaceItem *at, const Gray16CellsParams *params)
     return;
   }
 
-  SURFACE_FOR (r, GRAY16_CELL) {
-    const int y = SURFACE_MIN (at->y + r, params->height - 1);
-
-    gray16_look_below (at, 0, 2, y);
-    SURFACE_LOAD (samples[r], at, 0, y);
-  }
-  SURFACE_FOR (r, GRAY16_CELL)
-    gray16_decode_run (params->input, samples[r]);
-  if (params->input.invalid == GRAY16_NO_SAMPLE)
-    gray16_cells_sum_columns (&columns, 0, 0, samples);
-  else
-    gray16_cells_sum_columns (&columns, params->input.invalid, 0xffff, samples);
+  SURFACE_EACH (i)
+    columns.least[i] = 0xffff, columns.greatest[i] = 0, columns.sums[i] = 0;
+  SURFACE_ROLLED (part, GRAY16_CELL / GRAY16_CELL_ROWS)
+    gray16_cells_add_rows (
+        at, params, at->y + part * GRAY16_CELL_ROWS, &columns);
 
   SURFACE_FOR (c, GRAY16_RUN_CELLS) {
-    uint16_t least = 0xffff, greatest = 0;
+    Gray16Word least = 0xffff, greatest = 0;
 
     sums[c] = 0;
     SURFACE_UNROLLED (i, GRAY16_CELL) {

@@ -33,7 +33,7 @@ gray16_clahe (const SurfaceItem *at, const Gray16ClaheParams *params)
   const int length = 256 << tiling.fineness,
             end = SURFACE_MIN (at->y + GRAY16_CLAHE_ROWS, at->height);
   uint16_t tables[SURFACE_RUN];
-  int16_t across[SURFACE_RUN];
+  Gray16Short across[SURFACE_RUN];
 
   SURFACE_EACH (i) {
     const int32_t place = gray16_tile_place (
@@ -61,8 +61,9 @@ gray16_clahe (const SurfaceItem *at, const Gray16ClaheParams *params)
       const uint32_t upper = (uint32_t) entries[i],
                      lower = (uint32_t) (entries[i] >> 32);
 
-      tones[i] = gray16_between (gray16_between (upper, upper >> 16, across[i]),
-          gray16_between (lower, lower >> 16, across[i]), down);
+      tones[i] = gray16_between (
+          gray16_between ((uint16_t) upper, upper >> 16, across[i]),
+          gray16_between ((uint16_t) lower, lower >> 16, across[i]), down);
     }
     gray16_store_tones (at, &params->tones, 3, y, tones, samples);
   }

@@ -379,4 +379,5 @@ gray16_repair (const SurfaceItem *at, const Gray16CorrectParams *params)
       SURFACE_IMAGE (READ, 2), SURFACE_IMAGE (WRITE, 2)
 
 SURFACE_MAP_OP (gray16_correct, Gray16CorrectParams, 1, GRAY16_CORRECT_ROLES);
+SURFACE_RESIDENT_GROUPS (gray16_repair, 4);
 SURFACE_MAP_OP (gray16_repair, Gray16CorrectParams, 1, GRAY16_CORRECT_ROLES);

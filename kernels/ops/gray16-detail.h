@@ -30,7 +30,7 @@ enum
 
 typedef struct
 {
-  uint16_t means[SURFACE_RUN], weights[SURFACE_RUN];
+  Gray16Word means[SURFACE_RUN], weights[SURFACE_RUN];
 } Gray16DetailRow;
 
 /* How far pixel @i of a row or a column lies from the last middle of a cell
@@ -42,14 +42,14 @@ gray16_cell_share (uint16_t i)
 }
 
 /* Beyond the frame the means go straight on, or a slope would have a rim. */
-SURFACE_INLINE uint16_t
-gray16_mean_beyond (uint16_t last, uint16_t before)
+SURFACE_INLINE Gray16Word
+gray16_mean_beyond (Gray16Word last, Gray16Word before)
 {
   return SURFACE_CLAMP (2 * last - before, 0, 0xffff);
 }
 
 SURFACE_INLINE void
-gray16_weigh_cells (const SurfaceItem *at, int row, uint16_t *weights)
+gray16_weigh_cells (const SurfaceItem *at, int row, Gray16Word *weights)
 {
   const int last = GRAY16_COUNT_CELLS (at->height) - 1;
   SURFACE_GLOBAL const Gray16ToneCurve *curve = SURFACE_AS (
@@ -81,9 +81,9 @@ gray16_weigh_cells (const SurfaceItem *at, int row, uint16_t *weights)
 }
 
 SURFACE_INLINE void
-gray16_spread_cells (uint16_t *run, const uint16_t *cells)
+gray16_spread_cells (Gray16Word *run, const Gray16Word *cells)
 {
-  uint16_t wide[GRAY16_NEAR_CELLS * GRAY16_CELL];
+  Gray16Word wide[GRAY16_NEAR_CELLS * GRAY16_CELL];
   int16_t shares[SURFACE_RUN];
 
   SURFACE_EACH (i)
@@ -108,7 +108,7 @@ gray16_detail_row (const SurfaceItem *at, int row, Gray16DetailRow *result)
   const bool is_lone = at->width <= GRAY16_CELL;
   SURFACE_GLOBAL const uint32_t *from =
       gray16_cell_row (at, GRAY16_DETAIL_MEANS, inside) + first - 1;
-  uint16_t means[GRAY16_NEAR_CELLS], weights[GRAY16_NEAR_CELLS];
+  Gray16Word means[GRAY16_NEAR_CELLS], weights[GRAY16_NEAR_CELLS];
 
   gray16_weigh_cells (at, inside, weights);
   SURFACE_FOR (c, GRAY16_NEAR_CELLS)
@@ -143,22 +143,23 @@ gray16_detail_draw (const SurfaceItem *at, const Gray16ToneParams *params,
 {
   SURFACE_GLOBAL const Gray16ToneCurve *curve = SURFACE_AS (
       Gray16ToneCurve, at, GRAY16_DETAIL_CURVE);
-  const uint16_t from = curve->from, to = curve->to;
-  int16_t share = gray16_cell_share (y);
+  const Gray16Word from = curve->from, to = curve->to;
+  Gray16Short share = gray16_cell_share (y);
   uint16_t bases[SURFACE_RUN], tones[SURFACE_RUN];
   uint32_t entries[SURFACE_RUN];
-  int16_t details[SURFACE_RUN];
+  Gray16Short details[SURFACE_RUN];
 
   GRAY16_HIDE_SHARES (share);
   gray16_decode_run (params->input, samples);
   SURFACE_EACH (i) {
-    const uint16_t mean = gray16_between (
-                       upper->means[i], lower->means[i], share),
-                   weight = gray16_between (
-                       upper->weights[i], lower->weights[i], share);
-    const int16_t detail = gray16_part (
-        (int16_t) (samples[i] - mean), (int16_t) weight);
-    const uint16_t base = samples[i] - detail, above = SURFACE_MAX (base, from);
+    const Gray16Word mean = gray16_between (
+                         upper->means[i], lower->means[i], share),
+                     weight = gray16_between (
+                         upper->weights[i], lower->weights[i], share);
+    const Gray16Short detail = gray16_part (
+        (Gray16Short) (samples[i] - mean), (Gray16Short) weight);
+    const Gray16Word base = samples[i] - detail,
+                     above = SURFACE_MAX (base, from);
 
     details[i] = detail;
     bases[i] = SURFACE_MIN (above, to);
@@ -228,6 +229,7 @@ SURFACE_OVERRIDE (gray16_detail, Gray16ToneParams)
 }
 #endif
 
+SURFACE_RESIDENT_GROUPS (gray16_detail, 3);
 SURFACE_MAP_OP (gray16_detail, Gray16ToneParams, GRAY16_DETAIL_ROWS,
     SURFACE_IMAGE (READ, 2), SURFACE_IMAGE (READ, 1), SURFACE_IMAGE (READ, 1),
     SURFACE_TABLE (READ, sizeof (Gray16ToneCurve)), SURFACE_IMAGE (WRITE, 2));

@@ -36,8 +36,14 @@
 #define GRAY16_STRIPE_SPAN (GRAY16_STRIPE_TILE + 2 * GRAY16_STRIPE_MARGIN)
 #define GRAY16_STRIPE_AREA (GRAY16_STRIPE_CELLS * GRAY16_STRIPE_SPAN)
 
-/* Lines that a lane takes at once. */
+/* Lines that a lane takes at once from the frame, and from the tile, where a
+ * GPU's lanes are quickest side by side. */
 #define GRAY16_STRIPE_PIECE SURFACE_MIN (SURFACE_RUN, 32)
+#ifdef SURFACE_VECTORS
+#define GRAY16_STRIPE_VECTOR GRAY16_STRIPE_PIECE
+#else
+#define GRAY16_STRIPE_VECTOR 1
+#endif
 
 /* The estimated threshold is four standard deviations of a pixel, as the median
  * step between this many pairs of adjacent pixels gives them. */
@@ -192,12 +198,13 @@ gray16_stripe_sample_columns (const SurfaceItem *at,
     const Gray16FindStripesParams *params, Gray16Input input, int first,
     SURFACE_LOCAL Gray16StripeTile *tile)
 {
-  /* Those to the left of the frame are left to gray16_stripe_reflect(). */
+  /* Those beyond the frame are left to gray16_stripe_reflect(). */
   const int skipped = SURFACE_MAX (-first, 0);
 
   SURFACE_LANES (piece, GRAY16_STRIPE_AREA / GRAY16_STRIPE_PIECE) {
     const int start = piece * GRAY16_STRIPE_PIECE,
-              x = first + skipped + start % GRAY16_STRIPE_SPAN,
+              column = first + skipped + start % GRAY16_STRIPE_SPAN,
+              x = column < params->width ? column : 0,
               y = gray16_stripe_place (
                   start / GRAY16_STRIPE_SPAN, params->height);
     uint16_t words[4][GRAY16_STRIPE_PIECE];
@@ -333,10 +340,10 @@ gray16_stripe_weigh (SURFACE_LOCAL Gray16StripeTile *tile)
 {
   const float loss = tile->threshold * 0.25f;
 
-  SURFACE_LANES (piece, GRAY16_STRIPE_AREA / GRAY16_STRIPE_PIECE) {
-    const int start = piece * GRAY16_STRIPE_PIECE;
+  SURFACE_LANES (piece, GRAY16_STRIPE_AREA / GRAY16_STRIPE_VECTOR) {
+    const int start = piece * GRAY16_STRIPE_VECTOR;
 
-    SURFACE_FOR (j, GRAY16_STRIPE_PIECE) {
+    SURFACE_FOR (j, GRAY16_STRIPE_VECTOR) {
       const int i = start + j, line = start % GRAY16_STRIPE_SPAN + j;
 
       GRAY16_STRIPE_AT (tile, i) = gray16_stripe_abs (tile->sums[i] -
@@ -375,14 +382,12 @@ gray16_find_stripes (const SurfaceItem *at,
   if (start == 0)
 #endif
     gray16_stripe_estimate (at, params, is_rows, tile);
-#ifdef SURFACE_VECTORS
   /* With nothing to test, a cell is a plain sum. */
   if (!params->input.swap && params->input.invalid == GRAY16_NO_SAMPLE)
     gray16_stripe_sample (at, params,
         (Gray16Input){ 0, params->input.flip, GRAY16_NO_SAMPLE }, is_rows,
         first, tile);
   else
-#endif
     gray16_stripe_sample (at, params, params->input, is_rows, first, tile);
   surface_barrier ();
 

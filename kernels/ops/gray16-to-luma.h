@@ -65,6 +65,7 @@ gray16_to_luma16 (const SurfaceItem *at, const Gray16ConvertParams *params)
   SURFACE_STORE (at, GRAY16_DST0, at->y, levels);
 }
 
+SURFACE_RESIDENT_GROUPS (gray16_to_luma8, 8);
 SURFACE_MAP_OP (gray16_to_luma8, Gray16ConvertParams, 2, GRAY16_LEVEL_ROLES,
     SURFACE_IMAGE (WRITE, 1));
 SURFACE_MAP_OP (gray16_to_luma16, Gray16ConvertParams, 1, GRAY16_LEVEL_ROLES,

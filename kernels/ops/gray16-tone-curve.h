@@ -191,7 +191,7 @@ gray16_survey_scene (const SurfaceItem *at, const Gray16ToneCurveParams *params,
   SURFACE_LANES (k, GRAY16_KNOTS)
     shared->old.x[k] = curve->knots.x[k], shared->old.y[k] = curve->knots.y[k];
   gray16_count_textures (at, params->cells, &shared->scan);
-  gray16_quantiles_count (&shared->quantiles, SURFACE_AS (uint16_t, at, 0),
+  gray16_quantiles_count (&shared->quantiles, SURFACE_AS (uint32_t, at, 0),
       GRAY16_N_PICKS, params->invalid);
 
   /* The shoulders' lanes find the percentiles that show a cut. */

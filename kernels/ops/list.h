@@ -69,6 +69,7 @@
   F (gray16_measure) \
   F (gray16_noise) \
   F (gray16_pack) \
+  F (gray16_recount) \
   F (gray16_repair) \
   F (gray16_resample) \
   F (gray16_select) \

@@ -34,5 +34,6 @@ planes_merge (const SurfaceItem *at, const PlanesSplitParams *params)
     PLANES_MERGE (uint8_t, uint16_t);
 }
 
+SURFACE_RESIDENT_GROUPS (planes_merge, 8);
 SURFACE_MAP_OP (planes_merge, PlanesSplitParams, 1, SURFACE_IMAGE (WRITE, 4),
     SURFACE_IMAGE (READ, 2), SURFACE_IMAGE (READ, 2));

@@ -44,7 +44,8 @@
 #define surface_atomic_add(p, value) (*(p) += (value))
 #define surface_atomic_max(p, value) (*(p) = SURFACE_MAX (*(p), value))
 
-#define surface_is_last_group(at, counter, flag) true
+#define surface_is_last_group(at, counter, flag) \
+  ((at)->group + 1 == (at)->n_groups)
 
 SURFACE_INLINE uint32_t
 surface_atomic_exchange (uint32_t *p, uint32_t value)

@@ -30,9 +30,12 @@
 
 /* The OpenCL backend defines the size that its device takes. */
 #ifdef __CUDACC__
-#define SURFACE_LANES_X SURFACE_GROUP_WIDTH
-#define SURFACE_LANES_Y SURFACE_GROUP_HEIGHT
+#define SURFACE_LANES_X SURFACE_GROUP_SIDE
+#define SURFACE_LANES_Y SURFACE_GROUP_SIDE
 #endif
+
+#define SURFACE_LANE \
+  (SURFACE_LANE_ID (1) * SURFACE_LANES_X + SURFACE_LANE_ID (0))
 
 /* Arrays stay in registers only if every loop over them is unrolled. */
 #define SURFACE_FOR(i, count) \
@@ -41,9 +44,9 @@
 #define SURFACE_ROLLED(i, count) \
   _Pragma ("unroll 1") for (int i = 0; i < (count); i++)
 
-#define SURFACE_LANES(i, count)                                             \
-  for (int i = SURFACE_LANE_ID (1) * SURFACE_LANES_X + SURFACE_LANE_ID (0); \
-       i < (count); i += SURFACE_LANES_X * SURFACE_LANES_Y)
+#define SURFACE_LANES(i, count)           \
+  for (int i = SURFACE_LANE; i < (count); \
+       i += SURFACE_LANES_X * SURFACE_LANES_Y)
 
 #define SURFACE_RUN_BYTES(at, plane, y, length, size) \
   surface_plane_row (&(at)->planes[plane], y) +       \
@@ -84,6 +87,32 @@ surface_scale16 (uint16_t *run, uint32_t scale, uint32_t bias)
     run[i] = (run[i] * scale + bias) >> 16;
 }
 
+#ifdef __CUDACC__
+/* Each lane has one value. */
+SURFACE_INLINE void
+surface_scan (SURFACE_LOCAL SurfaceScan *scan)
+{
+  static_assert (SURFACE_LANES_X * SURFACE_LANES_Y == SURFACE_SCAN_LENGTH, "");
+  const int x = SURFACE_LANE % 32u, y = SURFACE_LANE / 32u;
+  uint32_t sum;
+
+  surface_barrier ();
+  sum = scan->values[32 * y + x];
+  SURFACE_FOR (i, 5) {
+    const uint32_t before = __shfl_up_sync (~0u, sum, 1 << i);
+
+    sum += x >= 1 << i ? before : 0;
+  }
+  if (x == 31)
+    scan->parts[y] = sum;
+  surface_barrier ();
+  SURFACE_FOR (i, SURFACE_SCAN_LENGTH / 32) {
+    sum += i < y ? scan->parts[i] : 0;
+  }
+  scan->sums[32 * y + x] = sum;
+  surface_barrier ();
+}
+#else
 /* Two rounds of 16 need fewer barriers than a tree. */
 SURFACE_INLINE void
 surface_scan (SURFACE_LOCAL SurfaceScan *scan)
@@ -110,6 +139,7 @@ surface_scan (SURFACE_LOCAL SurfaceScan *scan)
   }
   surface_barrier ();
 }
+#endif
 
 /* OpenCL 1.2 has no fence between groups, but an atomic that has given its
  * result is complete. */
@@ -176,19 +206,22 @@ template <int n_planes, typename Params> struct SurfaceCall
   }
 };
 
-/* Where a multiprocessor holds 8 groups, ops of three planes fit in the
- * registers that this leaves them, and gain a tenth. One with a loop of its own
- * does not, nor one with many parameters. */
+/* How many groups of an op a multiprocessor is to hold, which limits their
+ * registers; 0 leaves that to the compiler. */
+template <typename Op> constexpr int surface_resident_groups = 0;
+
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-#define SURFACE_MIN_GROUPS(name)                      \
-  (name##_is_short && sizeof (name##_params) <= 80 && \
-              sizeof ((name##_call *) 0)->planes ==   \
-                  3 * sizeof (SurfacePlane) ?         \
-          8 :                                         \
-          0)
+#define SURFACE_MOST_GROUPS 8
+#elif __CUDA_ARCH__ == 750
+#define SURFACE_MOST_GROUPS 4
 #else
-#define SURFACE_MIN_GROUPS(name) 0
+#define SURFACE_MOST_GROUPS 6
 #endif
+
+#define SURFACE_RESIDENT_GROUPS(name, count)                \
+  template <>                                               \
+  constexpr int surface_resident_groups<struct name##_op> = \
+      (count) <= SURFACE_MOST_GROUPS ? (count) : 0
 
 /* From sm_90 the backend lets a kernel start while the one before it on the
  * stream still runs, which hides the gap between them. It touches no memory
@@ -205,8 +238,8 @@ template <int n_planes, typename Params> struct SurfaceCall
 
 #define SURFACE_KERNEL(name, kernel, argument, one_call)           \
   extern "C" __global__ void __launch_bounds__ (                   \
-      SURFACE_LANES_X *SURFACE_LANES_Y, SURFACE_MIN_GROUPS (name)) \
-      kernel (argument)                                            \
+      SURFACE_LANES_X *SURFACE_LANES_Y,                            \
+      surface_resident_groups<struct name##_op>) kernel (argument) \
   {                                                                \
     __shared__ name##_shared shared;                               \
     const name##_call call = one_call;                             \
@@ -228,11 +261,7 @@ template <int n_planes, typename Params> struct SurfaceCall
 #define SURFACE_KERNELS(name, n_planes)
 #endif
 
-#define SURFACE_GPU_OP(name, Params, Shared, is_short, n_planes, body)   \
-  enum                                                                   \
-  {                                                                      \
-    name##_is_short = (is_short)                                         \
-  };                                                                     \
+#define SURFACE_GPU_OP(name, Params, Shared, n_planes, body)             \
   typedef Params name##_params;                                          \
   typedef union                                                          \
   {                                                                      \
@@ -249,13 +278,13 @@ template <int n_planes, typename Params> struct SurfaceCall
 
 /* clang-format off */
 #define SURFACE_MAP_OP(name, Params, rows, ...)                            \
-  SURFACE_GPU_OP (name, Params, int, true,                                 \
+  SURFACE_GPU_OP (name, Params, int,                                       \
       SURFACE_COUNT_ROLES (__VA_ARGS__),                                   \
       if (surface_place_item (at, rows))                                   \
         name (at, params))
 
 #define SURFACE_REDUCE_OP(name, Params, Shared, rows, ...)                 \
-  SURFACE_GPU_OP (name, Params, Shared, true,                              \
+  SURFACE_GPU_OP (name, Params, Shared,                                    \
       SURFACE_COUNT_ROLES (__VA_ARGS__),                                   \
       if (!surface_place_group (at, rows))                                 \
         return;                                                            \
@@ -268,7 +297,7 @@ template <int n_planes, typename Params> struct SurfaceCall
       name##_merge (at, params, &shared->all))
 
 #define SURFACE_GROUP_OP(name, Params, Shared, ...)                        \
-  SURFACE_GPU_OP (name, Params, Shared, false,                             \
+  SURFACE_GPU_OP (name, Params, Shared,                                    \
       SURFACE_COUNT_ROLES (__VA_ARGS__),                                   \
       at->group = SURFACE_GROUP_ID (0);                                    \
       at->n_groups = at->width;                                            \

@@ -102,6 +102,15 @@ surface_op_is_native (const SurfaceOp *op)
   return op->kind < SURFACE_OP_MAP;
 }
 
+/* The work items in a GPU's group: across it for @axis 0, else down. */
+static inline unsigned
+surface_op_group_size (const SurfaceOp *op, int axis)
+{
+  if (surface_op_is_native (op))
+    return axis ? 8 : 32;
+  return SURFACE_GROUP_SIDE;
+}
+
 /* How many rows of work items a CPU's threads may share out. */
 static inline int
 surface_op_count_rows (const SurfaceOp *op, int height)

@@ -17,10 +17,6 @@
  *   name (at, params, shared) is called for each run of @rows rows, and gathers
  *   into its group's Shared, which starts zeroed. Then the whole group calls
  *   name_merge (at, params, shared). Both need atomics for what is not theirs.
- *   In a merge, surface_is_last_group (at, counter, flag) is true for the group
- *   that calls it last. With atomics of its own, that one sees every atomic
- *   whose result another group kept in Shared. The counter starts and ends at
- * 0.
  *
  * SURFACE_GROUP_OP (name, Params, Shared, ROLES...)
  *   name (at, params, shared) is called by each of `width` whole groups.
@@ -28,6 +24,9 @@
  * A whole group shares out loops with SURFACE_LANES (i, count), and keeps in
  * Shared what outlives one. surface_barrier() shows each lane what the others
  * wrote, and surface_scan() sums its values[] up to and including each.
+ * surface_is_last_group (at, counter, flag) is true for the group that calls it
+ * last. With atomics of its own, that one sees every atomic whose result
+ * another group kept in Shared. The counter starts and ends at 0.
  *
  * A run is an array of 8, 16 or 32-bit samples. One of half SURFACE_RUN stands
  * for a subsampled plane.
@@ -42,7 +41,10 @@
  *
  * A loop vectorises best in the narrowest types, with its tests outside it.
  * Where a benchmark shows that it pays, SURFACE_OVERRIDE (name, Params) heads a
- * CPU function of (slice, at, params) that returns whether it did the slice. */
+ * CPU function of (slice, at, params) that returns whether it did the slice.
+ * Likewise SURFACE_RESIDENT_GROUPS (name, count), before the declaration,
+ * leaves CUDA only the registers with which a multiprocessor holds so many
+ * groups. */
 
 #pragma once
 
@@ -50,6 +52,10 @@
 #include "kernels/runtime/gpu.h"
 #else
 #include "kernels/runtime/cpu.h"
+#endif
+
+#ifndef __CUDACC__
+#define SURFACE_RESIDENT_GROUPS(name, count) struct name##_op
 #endif
 
 #define SURFACE_EACH(i) SURFACE_FOR (i, SURFACE_RUN)

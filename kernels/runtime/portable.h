@@ -41,10 +41,10 @@ typedef ulong uint64_t;
 #define SURFACE_MAX_PLANES 8
 
 /* On a GPU: the pixels of a row that one work item takes, and the work items
- * across and down a group. A device may have to make groups smaller. */
+ * across and down a group, which so spans 128 pixels and leaves no lane idle at
+ * the usual widths. A device may have to make groups smaller. */
 #define SURFACE_GPU_RUN 8
-#define SURFACE_GROUP_WIDTH 32
-#define SURFACE_GROUP_HEIGHT 8
+#define SURFACE_GROUP_SIDE 16
 
 /* A batch's calls are a kernel's arguments, of which CUDA takes 4 KB. */
 #define SURFACE_MAX_BATCH 32

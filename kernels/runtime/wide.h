@@ -33,10 +33,23 @@ surface_load_words (unsigned *words, int n_words,
     for (int i = 0; i < 8 && i < n_words; i++)
       words[i] = ((SURFACE_GLOBAL const unsigned *) p)[i];
   } else {
+    /* Unrolled, this rare case would take most of a kernel's registers. */
 #pragma unroll
-    for (int i = 0; i < 32 && i < 4 * n_words; i++)
-      words[i / 4] = (i % 4 ? words[i / 4] : 0) |
-          (unsigned) p[i < bytes ? i : bytes - size + i % size] << i % 4 * 8;
+    for (int i = 0; i < 8 && i < n_words; i++)
+      words[i] = 0;
+#pragma unroll 1
+    for (int start = 0; start < 4 * n_words; start += 4) {
+      unsigned word = 0;
+
+#pragma unroll
+      for (int i = 0; i < 4; i++)
+        word |= (unsigned)
+                    p[start + i < bytes ? start + i : bytes - size + i % size]
+            << 8 * i;
+#pragma unroll
+      for (int i = 0; i < 8 && i < n_words; i++)
+        words[i] = i + 1 < n_words ? words[i + 1] : word;
+    }
   }
 }
 

@@ -244,16 +244,21 @@ static void
 fix_select (Case *job)
 {
   Gray16SelectParams *params = (Gray16SelectParams *) job->params;
+  Case select;
 
   *params = (Gray16SelectParams){ make_grid (job), random_adaptation () };
+  params->width = job->width, params->height = job->height;
   zero (job, 1);
   zero (job, 2);
-  params->launch = option (2) ? GRAY16_SELECT_ONLY : GRAY16_SELECT_FIRST;
-  /* Up to the idle launch of a second frame. */
-  for (unsigned n = option (4); n > 0; n--) {
-    case_run_on_cpu (job, SURFACE_SIMD_SCALAR);
-    if (params->launch != GRAY16_SELECT_ONLY)
-      params->launch ^= GRAY16_SELECT_FIRST ^ GRAY16_SELECT_SECOND;
+  select = *job;
+  select.op = &surface_op_gray16_select;
+
+  /* After a first frame, the blocks are the right ones. */
+  if (option (2))
+    case_run_on_cpu (&select, SURFACE_SIMD_SCALAR);
+  if (job->op != select.op) {
+    case_run_on_cpu (&select, SURFACE_SIMD_SCALAR);
+    job->width = GRAY16_RECOUNT_GROUPS, job->height = 1;
   }
 }
 
@@ -421,7 +426,10 @@ static void
 fix_clahe (Case *job)
 {
   Gray16Tiling tiling = random_tiling (job, 2);
+  uint16_t *tones = origin (&job->planes[2]);
 
+  for (size_t i = 0; i < job->planes[2].row_bytes / 2; i++)
+    tones[i] %= GRAY16_WHITE + 1;
   *(Gray16ClaheParams *) job->params = (Gray16ClaheParams){ random_tones (job),
     tiling, (1 << 24) / tiling.width, (1 << 24) / tiling.height };
 }
@@ -873,6 +881,7 @@ static const struct
   { &surface_op_gray16_legend, fix_legend },
   { &surface_op_gray16_measure, fix_measure },
   { &surface_op_gray16_noise, fix_noise },
+  { &surface_op_gray16_recount, fix_select },
   { &surface_op_gray16_select, fix_select },
   { &surface_op_gray16_tensor, fix_tensor },
   { &surface_op_gray16_tiles, fix_tiles },

@@ -52,14 +52,21 @@ gray16_grid_load (uint16_t *samples, const SurfaceItem *at,
 
   if (params->step == 1) {
     SURFACE_LOAD (run, at, 0, row);
-    gray16_decode_run (params->input, run);
   } else {
     SURFACE_GLOBAL const uint8_t *p = gray16_grid_run (at, params, row);
 
-    SURFACE_EACH (i)
-      run[i] = gray16_grid_sample (params->input,
-          p + 2 * GRAY16_GRID_STEP * SURFACE_MIN (i, at->count - 1));
+    if (at->count == SURFACE_RUN && (size_t) p % 2 == 0) {
+      SURFACE_EACH (i)
+        run[i] = ((SURFACE_GLOBAL const uint16_t *) p)[GRAY16_GRID_STEP * i];
+    } else {
+      SURFACE_EACH (i) {
+        const int x = 2 * GRAY16_GRID_STEP * SURFACE_MIN (i, at->count - 1);
+
+        run[i] = p[x] | p[x + 1] << 8;
+      }
+    }
   }
+  gray16_decode_run (params->input, run);
   SURFACE_EACH (i)
     samples[i] = run[i];
 }

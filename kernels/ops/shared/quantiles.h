@@ -11,34 +11,44 @@
 #define GRAY16_LANE_BINS 16
 #define GRAY16_SPARSE_BINS (GRAY16_LANE_BINS * GRAY16_BLOCK)
 
-/* A lane has this many loads in flight. */
-#define GRAY16_LANE_SAMPLES 16
+/* A lane has the loads of this many in flight. */
+#define GRAY16_LANE_SAMPLES 32
 
 typedef struct
 {
   SurfaceScan scan; /* in the end, of each GRAY16_LANE_BINS bins */
-  uint32_t bins[GRAY16_SPARSE_BINS];
+  uint32_t bins[GRAY16_SPARSE_BINS + 1]; /* the last takes invalid samples */
   int32_t offsets[GRAY16_BLOCK]; /* from a block's samples to its bins */
   uint32_t blocks[GRAY16_BLOCK]; /* those that occur */
   uint32_t shift; /* a bin is 1 << this wide */
 } Gray16Quantiles;
 
-/* @count is a multiple of GRAY16_LANE_SAMPLES. */
+SURFACE_INLINE void
+gray16_quantiles_load (
+    uint32_t *some, SURFACE_GLOBAL const uint32_t *pairs, int lane, int n_lanes)
+{
+  SURFACE_UNROLLED (j, GRAY16_LANE_SAMPLES / 2) {
+    const uint32_t pair = pairs[j * n_lanes + lane];
+
+    some[2 * j] = pair & 0xffff, some[2 * j + 1] = pair >> 16;
+  }
+}
+
+/* Of @count samples, a multiple of GRAY16_LANE_SAMPLES, with two in a word. */
 SURFACE_INLINE void
 gray16_quantiles_count (SURFACE_LOCAL Gray16Quantiles *self,
-    SURFACE_GLOBAL const uint16_t *samples, int count, uint32_t invalid)
+    SURFACE_GLOBAL const uint32_t *pairs, int count, uint32_t invalid)
 {
-  const int stride = count / GRAY16_LANE_SAMPLES;
+  const int n_lanes = count / GRAY16_LANE_SAMPLES;
   uint32_t some[GRAY16_LANE_SAMPLES], shift = 0;
 
   SURFACE_LANES (i, GRAY16_BLOCK)
     self->scan.values[i] = 0;
-  SURFACE_LANES (i, GRAY16_SPARSE_BINS)
+  SURFACE_LANES (i, GRAY16_SPARSE_BINS + 1)
     self->bins[i] = 0;
   surface_barrier ();
-  SURFACE_LANES (i, stride) {
-    SURFACE_UNROLLED (j, GRAY16_LANE_SAMPLES)
-      some[j] = samples[j * stride + i];
+  SURFACE_LANES (i, n_lanes) {
+    gray16_quantiles_load (some, pairs, i, n_lanes);
     SURFACE_UNROLLED (j, GRAY16_LANE_SAMPLES) {
       if (some[j] != invalid)
         self->scan.values[some[j] / GRAY16_BLOCK] = 1;
@@ -60,16 +70,16 @@ gray16_quantiles_count (SURFACE_LOCAL Gray16Quantiles *self,
     self->shift = shift;
   surface_barrier ();
 
-  SURFACE_LANES (i, stride) {
-    SURFACE_UNROLLED (j, GRAY16_LANE_SAMPLES)
-      some[j] = samples[j * stride + i];
+  SURFACE_LANES (i, n_lanes) {
+    gray16_quantiles_load (some, pairs, i, n_lanes);
     SURFACE_UNROLLED (j, GRAY16_LANE_SAMPLES) {
-      if (some[j] != invalid)
-        surface_atomic_add (
-            &self->bins[(some[j] + self->offsets[some[j] / GRAY16_BLOCK]) >>
-                shift],
-            1u);
+      const uint32_t bin = (some[j] + self->offsets[some[j] / GRAY16_BLOCK]) >>
+          shift;
+
+      some[j] = some[j] == invalid ? GRAY16_SPARSE_BINS : bin;
     }
+    SURFACE_UNROLLED (j, GRAY16_LANE_SAMPLES)
+      surface_atomic_add (&self->bins[some[j]], 1u);
   }
   surface_barrier ();
 

@@ -19,15 +19,24 @@ typedef struct
   uint32_t shift; /* and so far up */
 } Gray16ToneParams;
 
+/* For values that fit in 16 bits wherever they matter. Vectors are quickest
+ * with no more, but a GPU spends an instruction on each narrowing. */
+#ifdef SURFACE_VECTORS
+typedef int16_t Gray16Short;
+typedef uint16_t Gray16Word;
+#else
+typedef int32_t Gray16Short, Gray16Word;
+#endif
+
 /* @value times @share, which has 15 bits of fraction. */
-SURFACE_INLINE int16_t
-gray16_part (int16_t value, int16_t share)
+SURFACE_INLINE Gray16Short
+gray16_part (Gray16Short value, Gray16Short share)
 {
 #ifdef SURFACE_VECTORS
   /* Written so, it is one instruction. */
   return (int16_t) (((value * share >> 14) + 1) >> 1);
 #else
-  return (int16_t) ((value * share + 0x4000) >> 15);
+  return (value * share + 0x4000) >> 15;
 #endif
 }
 
@@ -39,10 +48,10 @@ gray16_part (int16_t value, int16_t share)
 #endif
 
 /* That share of the way from @from to @to, if they are under 32768 apart. */
-SURFACE_INLINE uint16_t
-gray16_between (uint16_t from, uint16_t to, int16_t share)
+SURFACE_INLINE Gray16Word
+gray16_between (Gray16Word from, Gray16Word to, Gray16Short share)
 {
-  return (uint16_t) (from + gray16_part ((int16_t) (to - from), share));
+  return (Gray16Word) (from + gray16_part ((Gray16Short) (to - from), share));
 }
 
 /* Where the @i-th of some picks lies across @width. Multiples of the golden
