@@ -215,31 +215,33 @@ chain_push (Chain *chain, GstBuffer *buffer)
   chain->pushed++;
 }
 
+/* Sets *@device to the one that has the last frame, if that is not the host. */
 static void
-wait_until_complete (Outlet *outlet)
+find_device (Outlet *outlet, GstSurfaceDevice **device)
 {
   GstBuffer *buffer = g_queue_peek_tail (&outlet->held);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (outlet->pad);
-  g_autoptr (GstSurfaceDevice) device = gst_surface_buffer_find_device (buffer);
+  g_autoptr (GstSurfaceDevice) found = gst_surface_buffer_find_device (buffer);
   GstSurfaceFrame frame = { NULL };
   GstVideoInfo info;
 
-  /* A frame in host memory is complete when it arrives. */
-  if (!device)
+  if (!found)
     return;
 
   /* Opening CUDA memory makes the device's queue wait for the memory's stream.
    */
-  if ((gst_video_info_from_caps (&info, caps) &&
-          !gst_surface_frame_open (
-              &frame, buffer, &info, 0, GST_MAP_READ, NULL)) ||
-      !gst_surface_device_wait_idle (device, NULL))
+  if (gst_video_info_from_caps (&info, caps) &&
+      !gst_surface_frame_open (&frame, buffer, &info, 0, GST_MAP_READ, NULL))
     g_error ("The device failed");
   gst_surface_frame_close (&frame);
+  if (*device && *device != found)
+    bench_wait_for_device (*device);
+  g_set_object (device, found);
 }
 
+/* Waits for the frames to arrive. They are complete once *@device is idle. */
 static void
-chain_drain (Chain *chain)
+chain_collect (Chain *chain, GstSurfaceDevice **device)
 {
   gint64 deadline = g_get_monotonic_time () + 30 * G_TIME_SPAN_SECOND;
 
@@ -254,8 +256,18 @@ chain_drain (Chain *chain)
     g_mutex_unlock (&chain->lock);
 
     if (!chain->failed)
-      wait_until_complete (outlet);
+      find_device (outlet, device);
   }
+}
+
+static void
+chain_drain (Chain *chain)
+{
+  g_autoptr (GstSurfaceDevice) device = NULL;
+
+  chain_collect (chain, &device);
+  if (device)
+    bench_wait_for_device (device);
 }
 
 static gboolean
@@ -467,6 +479,7 @@ run_crowd (guint first, guint n_frames, gpointer data)
 {
   Crowd *crowd = data;
   const guint n_streams = crowd->streams->bench->n_streams;
+  g_autoptr (GstSurfaceDevice) device = NULL;
 
   crowd->first = first;
   crowd->n_frames = n_frames;
@@ -475,7 +488,10 @@ run_crowd (guint first, guint n_frames, gpointer data)
   for (guint i = 0; i < n_streams; i++)
     g_async_queue_pop (crowd->finished);
   for (guint i = 0; i < n_streams; i++)
-    chain_drain (crowd->streams[i].chain);
+    chain_collect (crowd->streams[i].chain, &device);
+  /* Once, as it visits every stream's lane. */
+  if (device)
+    bench_wait_for_device (device);
 }
 
 static gdouble
