@@ -27,9 +27,9 @@ subdir('nvmm')
 subdir('compat')
 subdir('neighbours')
 
-# An OpenCL driver takes long over each program that a process loads, so those tests
-# share a process. Sanitizers look for leaks after each test, and these programs
-# set a driver up before they load it.
+# A driver takes long over each context, and OpenCL over each program that a process
+# loads, so their tests share a process. Sanitizers look for leaks after each test,
+# and these programs set a driver up before they load it.
 forking_programs = ['surface-batches', 'surface-devices']
 one_process_env = test_env
 if get_option('b_sanitize') == 'none'
@@ -38,7 +38,7 @@ endif
 
 foreach program : check_programs
   foreach backend : test_backends
-    forks = backend != 'opencl' or program.name() in forking_programs
+    forks = backend == 'cpu' or program.name() in forking_programs
     test(program.name() + '-' + backend, program, args: backend, suite: backend,
       protocol: 'tap', env: forks ? test_env : one_process_env, depends: plugins, timeout: 900)
   endforeach

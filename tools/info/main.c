@@ -139,6 +139,26 @@ static gboolean G_GNUC_PRINTF (2, 3)
   return trial->works;
 }
 
+static void
+load_kernels (GstSurfaceDevice *device)
+{
+  gint64 notice = g_get_monotonic_time () + 2 * G_TIME_SPAN_SECOND;
+  GError *error = NULL;
+
+  for (const SurfaceOp *const *op = surface_ops; *op; op++) {
+    g_snprintf (
+        trial->step, sizeof trial->step, " on the kernel %s", (*op)->name);
+    if (!gst_surface_device_get_function (device, *op, &error))
+      end_trial (error->message);
+    if (g_get_monotonic_time () > notice) {
+      g_printerr ("     (the driver is compiling every kernel, which can take "
+                  "a minute the first time)\n");
+      notice = G_MAXINT64;
+    }
+  }
+  trial->step[0] = '\0';
+}
+
 static G_GNUC_NORETURN void
 try_device (GstSurfaceBackend backend, gint index, const gchar *settings)
 {
@@ -153,16 +173,10 @@ try_device (GstSurfaceBackend backend, gint index, const gchar *settings)
   trial->has_device = TRUE;
   g_snprintf (
       trial->name, sizeof trial->name, "%s: %s", settings, device->description);
-  for (const SurfaceOp *const *op = surface_ops;
-       *op && !gst_surface_device_is_host (device); op++) {
-    g_snprintf (
-        trial->step, sizeof trial->step, " on the kernel %s", (*op)->name);
-    if (!gst_surface_device_get_function (device, *op, &error))
-      end_trial (error->message);
-  }
+  if (!gst_surface_device_is_host (device))
+    load_kernels (device);
 
   /* The first branch has every kind of loop. */
-  trial->step[0] = '\0';
   end_trial (run_job (g_strdup_printf (
       "tee name=t ! gray16convert %1$s mode=auto ! fakesink async=false "
       "t. ! gray16convert %1$s ! " TO_GRAY8,

@@ -11,8 +11,12 @@
 #define GRAY16_LANE_BINS 16
 #define GRAY16_SPARSE_BINS (GRAY16_LANE_BINS * GRAY16_BLOCK)
 
-/* A lane has the loads of this many in flight. */
+/* A lane has the loads of this many in flight. A CPU needs none ahead. */
+#ifdef SURFACE_VECTORS
+#define GRAY16_LANE_SAMPLES 4
+#else
 #define GRAY16_LANE_SAMPLES 32
+#endif
 
 typedef struct
 {
