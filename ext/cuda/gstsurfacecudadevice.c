@@ -4,6 +4,7 @@
 #include "gstsurfacenvrtc.h"
 
 #include <gst/surface/device/gstsurfaceerror.h>
+#include <gst/surface/device/gstsurfacegarbage.h>
 #include <gst/surface/device/gstsurfaceprogram.h>
 
 #define cu gst_surface_cu
@@ -24,8 +25,7 @@ struct _GstSurfaceCudaDevice
   CUdevice device;
   CUcontext context;
   gint architecture;
-  GThreadPool *freeing; /* see free_later() */
-  gint n_garbage; /* atomic */
+  GstSurfaceGarbage *garbage;
 
   /* What keeps the context alive; under the object lock. */
   gboolean holds_primary;
@@ -69,67 +69,71 @@ cuda_leave (GstSurfaceDevice *device)
   gst_surface_cuda_leave (TRUE);
 }
 
-typedef struct
-{
-  gpointer memory, pinned;
-  CUmodule module;
-} Garbage;
-
 static void
-free_garbage (gpointer data, gpointer device)
+discard_memory (GstSurfaceDevice *device, gpointer memory)
 {
-  g_autofree Garbage *garbage = data;
   ENTER (device);
 
-  /* The driver would spin, and keep other threads out meanwhile. */
-  if (SELF (device)->parent.lanes)
-    gst_surface_device_wait_idle (device, NULL);
-
-  if (garbage->memory)
-    cu.MemFree ((guintptr) garbage->memory);
-  if (garbage->pinned)
-    cu.MemFreeHost (garbage->pinned);
-  if (garbage->module)
-    cu.ModuleUnload (garbage->module);
-  g_atomic_int_add (&SELF (device)->n_garbage, -1);
+  cu.MemFree ((guintptr) memory);
 }
 
-/* Each of these waits for all work in the context, whoever's it is. */
 static void
-free_later (GstSurfaceDevice *device, Garbage garbage)
+discard_pinned (GstSurfaceDevice *device, gpointer data)
 {
-  g_atomic_int_inc (&SELF (device)->n_garbage);
-  if (SELF (device)->freeing)
-    g_thread_pool_push (
-        SELF (device)->freeing, g_memdup2 (&garbage, sizeof garbage), NULL);
+  ENTER (device);
+
+  cu.MemFreeHost (data);
+}
+
+static void
+discard_module (GstSurfaceDevice *device, gpointer module)
+{
+  ENTER (device);
+
+  cu.ModuleUnload (module);
+}
+
+/* Each of those waits for all work in the context, whoever's it is. */
+static void
+discard_later (GstSurfaceDevice *device, GstSurfaceDiscardFunc discard,
+    gpointer data, gsize reusable)
+{
+  if (SELF (device)->garbage)
+    gst_surface_garbage_add (SELF (device)->garbage, discard, data, reusable);
   else
-    free_garbage (g_memdup2 (&garbage, sizeof garbage), device);
+    discard (device, data);
 }
 
 static gpointer
 cuda_alloc (GstSurfaceDevice *device, gsize size, GError **error)
 {
   ENTER (device);
-  g_autofree gchar *action = g_strdup_printf ("allocate %zu bytes", size);
+  GstSurfaceGarbage *garbage = SELF (device)->garbage;
+  gpointer used = gst_surface_garbage_take (garbage, discard_memory, size);
   gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND;
+  g_autofree gchar *action = NULL;
   gboolean more_to_come;
   CUdeviceptr pointer;
   CUresult result;
 
+  if (used)
+    return used;
+
   do {
-    more_to_come = g_atomic_int_get (&SELF (device)->n_garbage) > 0 &&
+    more_to_come = gst_surface_garbage_is_pending (garbage) &&
         g_get_monotonic_time () < deadline;
     result = cu.MemAlloc (&pointer, size);
   } while (result == CUDA_ERROR_OUT_OF_MEMORY && more_to_come &&
       (g_usleep (1000), TRUE));
 
+  action = g_strdup_printf ("allocate %zu bytes", size);
   return check (result, action, error) ? (gpointer) (guintptr) pointer : NULL;
 }
 
 static void
-cuda_free (GstSurfaceDevice *device, gpointer memory)
+cuda_free (GstSurfaceDevice *device, gpointer memory, gsize reusable)
 {
-  free_later (device, (Garbage){ .memory = memory });
+  discard_later (device, discard_memory, memory, reusable);
 }
 
 static gboolean
@@ -139,8 +143,12 @@ cuda_alloc_pinned (
   ENTER (device);
   CUdeviceptr pointer;
 
-  if (cu.MemHostAlloc (&pinned->data, size, CU_MEMHOSTALLOC_DEVICEMAP) !=
-      CUDA_SUCCESS)
+  pinned->handle = GSIZE_TO_POINTER (size);
+  pinned->data = gst_surface_garbage_take (
+      SELF (device)->garbage, discard_pinned, size);
+  if (!pinned->data &&
+      cu.MemHostAlloc (&pinned->data, size, CU_MEMHOSTALLOC_DEVICEMAP) !=
+          CUDA_SUCCESS)
     return FALSE;
 
   if (cu.MemHostGetDevicePointer (&pointer, pinned->data, 0) == CUDA_SUCCESS)
@@ -151,7 +159,8 @@ cuda_alloc_pinned (
 static void
 cuda_free_pinned (GstSurfaceDevice *device, const GstSurfacePinned *pinned)
 {
-  free_later (device, (Garbage){ .pinned = pinned->data });
+  discard_later (
+      device, discard_pinned, pinned->data, GPOINTER_TO_SIZE (pinned->handle));
 }
 
 static gboolean
@@ -370,7 +379,7 @@ cuda_unload (GstSurfaceDevice *device, gpointer data)
   g_autofree Function *function = data;
 
   if (function->module)
-    free_later (device, (Garbage){ .module = function->module });
+    discard_later (device, discard_module, function->module, 0);
 }
 
 /* It goes by the code, which on a newer GPU may be compiled from older PTX. */
@@ -431,15 +440,14 @@ gst_surface_cuda_device_dispose (GObject *object)
 {
   GstSurfaceCudaDevice *self = SELF (object);
 
-  if (self->freeing)
-    g_thread_pool_free (g_steal_pointer (&self->freeing), FALSE, TRUE);
+  g_clear_pointer (&self->garbage, gst_surface_garbage_free);
   G_OBJECT_CLASS (gst_surface_cuda_device_parent_class)->dispose (object);
 }
 
 static void
 unload_module (gpointer image, gpointer module, gpointer device)
 {
-  free_later (device, (Garbage){ .module = module });
+  discard_module (device, module);
 }
 
 static void
@@ -497,7 +505,7 @@ gst_surface_cuda_device_init (GstSurfaceCudaDevice *self)
   self->modules = g_hash_table_new (NULL, NULL);
   self->parent.wait_spins = TRUE;
   self->parent.max_in_place = MAX_IN_PLACE_BYTES;
-  self->freeing = g_thread_pool_new (free_garbage, self, 1, FALSE, NULL);
+  self->garbage = gst_surface_garbage_new (&self->parent);
 }
 
 static gboolean

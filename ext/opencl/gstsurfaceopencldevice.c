@@ -41,7 +41,7 @@ opencl_alloc (GstSurfaceDevice *device, gsize size, GError **error)
 }
 
 static void
-opencl_free (GstSurfaceDevice *device, gpointer memory)
+opencl_free (GstSurfaceDevice *device, gpointer memory, gsize reusable)
 {
   clReleaseMemObject (memory);
 }

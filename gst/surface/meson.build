@@ -3,6 +3,7 @@ surface_sources = files(
   'device/gstsurfacecpudevice.c',
   'device/gstsurfacedebug.c',
   'device/gstsurfacedevice.c',
+  'device/gstsurfacegarbage.c',
   'device/gstsurfacehostblock.c',
   'device/gstsurfacelane.c',
   'device/gstsurfaceprogram.c',

@@ -100,9 +100,11 @@ typedef struct
       GstSurfaceDevice *device, gboolean urgent, GError **error);
   void (*free_queue) (GstSurfaceDevice *device, gpointer queue);
 
-  /* Freeing, here and below, must not wait for work that has no part in it. */
+  /* Freeing, here and below, must not wait for work that has no part in it.
+   * @reusable is the size, or 0 if somebody else has had the address: another
+   * process, for one, may still have a frame there. */
   gpointer (*alloc) (GstSurfaceDevice *device, gsize size, GError **error);
-  void (*free) (GstSurfaceDevice *device, gpointer memory);
+  void (*free) (GstSurfaceDevice *device, gpointer memory, gsize reusable);
 
   /* Host memory that transfers can use directly. May fail harmlessly. */
   gboolean (*alloc_pinned) (

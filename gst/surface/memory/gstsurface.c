@@ -35,6 +35,7 @@ struct _GstSurface
   GMutex lock;
   GstSurfaceHostBlock host;
   gpointer memory; /* our own device allocation */
+  gboolean was_exported; /* its address */
   Plane planes[GST_VIDEO_MAX_PLANES];
 
   GstSurfaceHazards host_work, device_work;
@@ -93,7 +94,8 @@ static void
 free_now (GstSurface *self)
 {
   if (self->memory) {
-    BACKEND (self)->free (self->device, self->memory);
+    BACKEND (self)->free (
+        self->device, self->memory, self->was_exported ? 0 : self->layout.size);
     GST_SURFACE_COUNT (live_bytes, -self->layout.size);
   }
   if (self->host.data && !self->foreign_host) {
@@ -491,8 +493,10 @@ access_device_copy (GstSurface *self, guint index, GstSurfaceAccess access,
 
   if (access & GST_SURFACE_ACCESS_WRITE)
     set_written (plane, FALSE, TRUE);
-  if (access & GST_SURFACE_ACCESS_EXPORT)
+  if (access & GST_SURFACE_ACCESS_EXPORT) {
     plane->is_constant = FALSE;
+    self->was_exported = TRUE;
+  }
   if ((access & GST_SURFACE_ACCESS_WRITE) &&
       (access & GST_SURFACE_ACCESS_EXPORT))
     self->device_padding_dirty = self->memory != NULL;

@@ -101,9 +101,9 @@ faulty_alloc (GstSurfaceDevice *device, gsize size, GError **error)
 }
 
 static void
-faulty_free (GstSurfaceDevice *device, gpointer memory)
+faulty_free (GstSurfaceDevice *device, gpointer memory, gsize reusable)
 {
-  FORWARD (device, free, memory);
+  FORWARD (device, free, memory, reusable);
 }
 
 static gboolean

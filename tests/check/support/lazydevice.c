@@ -140,7 +140,7 @@ lazy_alloc (GstSurfaceDevice *device, gsize size, GError **error)
 }
 
 static void
-lazy_free (GstSurfaceDevice *device, gpointer memory)
+lazy_free (GstSurfaceDevice *device, gpointer memory, gsize reusable)
 {
   g_free (memory);
 }

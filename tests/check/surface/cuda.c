@@ -375,6 +375,22 @@ run_and_stop (const gchar *backend)
   }
 }
 
+/* While nothing can be freed. */
+static void
+assert_memory_is_reused_if_allowed (GstSurfaceDevice *device)
+{
+  const GstSurfaceDeviceClass *klass = GST_SURFACE_DEVICE_GET_CLASS (device);
+  const gsize size = 12345;
+  gpointer first = klass->alloc (device, size, NULL), second;
+
+  klass->free (device, first, size);
+  fail_unless (klass->alloc (device, size, NULL) == first);
+  klass->free (device, first, 0);
+  second = klass->alloc (device, size, NULL);
+  fail_unless (second && second != first);
+  klass->free (device, second, size);
+}
+
 /* The application's stream holds up a frame on its way into a pipeline. */
 GST_START_TEST (a_stalled_stream_delays_no_other_pipeline_nor_its_stop)
 {
@@ -394,6 +410,8 @@ GST_START_TEST (a_stalled_stream_delays_no_other_pipeline_nor_its_stop)
   MUST (StreamCreate (&stream, CU_STREAM_NON_BLOCKING));
   test_harness_set_caps_for (stalled, in);
   run_and_stop ("cuda");
+  /* A stall that began while its memory was being freed would hold up all. */
+  g_usleep (G_USEC_PER_SEC / 2);
 
   for (guint i = 0; i <= 20; i++) {
     gint64 start = g_get_monotonic_time ();
@@ -414,6 +432,7 @@ GST_START_TEST (a_stalled_stream_delays_no_other_pipeline_nor_its_stop)
     if (i == 20) {
       run_and_stop ("cuda");
       run_and_stop ("cpu");
+      assert_memory_is_reused_if_allowed (device);
       fail_unless (g_get_monotonic_time () - start < 9 * G_TIME_SPAN_SECOND,
           "the other pipelines ended only after the stall");
       g_async_queue_push (gate, gate);

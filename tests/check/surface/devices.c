@@ -60,10 +60,12 @@ GST_END_TEST;
 
 GST_START_TEST (the_tool_outlives_a_driver_that_crashes)
 {
+  g_autofree gchar *path = g_strjoin (
+      ":", OLD_DRIVER_FOLDER, g_getenv ("LD_LIBRARY_PATH"), NULL);
   g_autofree gchar *out = NULL;
   gint status;
 
-  g_setenv ("LD_LIBRARY_PATH", OLD_DRIVER_FOLDER, TRUE);
+  g_setenv ("LD_LIBRARY_PATH", path, TRUE);
   g_setenv ("OCL_ICD_VENDORS", OLD_DRIVER_FOLDER, TRUE);
   fail_unless (
       g_spawn_command_line_sync ("'" INFO_TOOL "'", &out, NULL, &status, NULL));

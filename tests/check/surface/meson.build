@@ -1,5 +1,5 @@
-foreach name : ['batches', 'errors', 'faults', 'filter', 'imagefile', 'negotiation',
-    'pools', 'reference', 'stress', 'upload']
+foreach name : ['batches', 'errors', 'faults', 'filter', 'garbage', 'imagefile',
+    'negotiation', 'pools', 'reference', 'stress', 'upload']
   check_programs += executable('surface-' + name, name + '.c',
     dependencies: check_support_dep)
 endforeach
