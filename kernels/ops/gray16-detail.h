@@ -112,13 +112,13 @@ gray16_detail_row (const SurfaceItem *at, int row, Gray16DetailRow *result)
 
   gray16_weigh_cells (at, inside, weights);
   SURFACE_FOR (c, GRAY16_NEAR_CELLS)
-    means[c] = from[c];
+    means[c] = (uint16_t) from[c];
   if (row != inside) {
     from = gray16_cell_row (at, GRAY16_DETAIL_MEANS,
                SURFACE_CLAMP (2 * inside - row, 0, last)) +
         first - 1;
     SURFACE_FOR (c, GRAY16_NEAR_CELLS)
-      means[c] = gray16_mean_beyond (means[c], from[c]);
+      means[c] = gray16_mean_beyond (means[c], (uint16_t) from[c]);
   }
 
   if (at->x == 0) {
@@ -169,7 +169,8 @@ gray16_detail_draw (const SurfaceItem *at, const Gray16ToneParams *params,
   /* Past 3/4 of the way to black or white, detail has 1/16 of its gain. */
   SURFACE_EACH (i) {
     const int32_t tone = (int32_t) (entries[i] & 0xffff),
-                  added = details[i] * (int32_t) (entries[i] >> 16) >>
+                  added =
+                      (int32_t) ((uint32_t) details[i] * (entries[i] >> 16)) >>
         GRAY16_GAIN_BITS;
     const int32_t dark = (tone >> 2) + (added >> 4),
                   soft = SURFACE_CLAMP (

@@ -35,8 +35,9 @@
 /* Fraction bits of the gain of detail, in tones for a count. */
 #define GRAY16_GAIN_BITS 5
 
-/* 16-bit arithmetic holds the differences within an extent up to this. */
-#define GRAY16_MAX_EDGE 16383
+/* 16-bit arithmetic holds the differences within an extent up to this. Beyond a
+ * corner of the frame, the means can be three extents apart. */
+#define GRAY16_MAX_EDGE (32767 / 3)
 
 typedef struct
 {
