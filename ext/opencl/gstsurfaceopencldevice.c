@@ -11,6 +11,10 @@
 
 #define check gst_surface_opencl_check
 
+/* On an H100, ordering two queues takes about as long as moving a small frame.
+ */
+#define MAX_IN_LINE_BYTES (1 << 20)
+
 #define GST_TYPE_SURFACE_OPENCL_DEVICE (gst_surface_opencl_device_get_type ())
 G_DECLARE_FINAL_TYPE (GstSurfaceOpenclDevice, gst_surface_opencl_device, GST,
     SURFACE_OPENCL_DEVICE, GstSurfaceDevice)
@@ -280,6 +284,7 @@ gst_surface_opencl_device_init (GstSurfaceOpenclDevice *self)
 {
   self->parent.backend = GST_SURFACE_BACKEND_OPENCL;
   self->parent.pitch_align = 128;
+  self->parent.max_in_line = MAX_IN_LINE_BYTES;
 }
 
 static gboolean

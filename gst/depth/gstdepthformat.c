@@ -82,8 +82,11 @@ gst_depth_checksum (const guint8 *bytes, gsize size)
 {
   guint32 crc = G_MAXUINT32;
 
-  for (gsize i = 0; i < 8 * size; i++)
-    crc = crc >> 1 ^ ((crc ^ bytes[i / 8] >> i % 8) & 1) * 0xedb88320;
+  for (gsize i = 0; i < size; i++) {
+    crc ^= bytes[i];
+    for (guint bit = 0; bit < 8; bit++)
+      crc = crc >> 1 ^ (0xedb88320 & -(crc & 1));
+  }
   return ~crc;
 }
 
@@ -277,10 +280,12 @@ gst_depth_band_read (const GstDepthLayout *layout, const SurfacePlane *cells,
     return GST_DEPTH_CONVERTED;
   marked = marked && check_levels (stripes, NULL);
 
-  for (guint y = 0, i = 0; i < N_BITS; y++) {
+  for (guint y = 0, i = 0, bits = 0; i < N_BITS; y++) {
     row = get_row (cells, y);
-    for (guint x = 0; x < across && i < N_BITS; x++, i++)
-      bytes[i / 8] |= (row[x] >= DEPTH_GREY) << (7 - i % 8);
+    for (guint x = 0; x < across && i < N_BITS; x++, i++) {
+      bits = bits << 1 | (row[x] >= DEPTH_GREY);
+      bytes[i / 8] = bits & 0xff;
+    }
   }
   verdict = gst_depth_description_parse (&read, bytes, error);
   if (verdict != GST_DEPTH_GOOD)

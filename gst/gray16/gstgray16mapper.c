@@ -15,10 +15,10 @@ struct _GstGray16Mapper
   GstGray16Detail detail;
   GstGray16Clahe clahe;
 
-  /* Each histogram kernel zeroes the other for the next frame. */
-  GstSurfacePlane histograms[2];
-  guint turn;
-  GstSurfacePlane selection, window, equalizer, table;
+  /* Each frame's kernel zeroes the other histogram, or census, for the next. */
+  GstSurfacePlane histograms[2], selection;
+  guint turn, census_turn;
+  GstSurfacePlane window, equalizer, table;
   Gray16Mapping mapping; /* of the last frame */
 
   /* What the smoothed state is about. */
@@ -160,8 +160,8 @@ static gboolean
 select_percentiles (GstGray16Mapper *self, const GstSurfacePlane *region,
     const Gray16AdaptParams *adapt, GError **error)
 {
-  Gray16SelectParams params = { .adapt = *adapt };
-  GstSurfaceLaunch launch = { &surface_op_gray16_select,
+  Gray16SelectParams params = { .adapt = *adapt, .turn = self->census_turn };
+  GstSurfaceLaunch launch = { &surface_op_gray16_census,
     { region, &self->selection, &self->window }, &params };
 
   params.grid = lay_grid (self, region, &launch);
@@ -169,8 +169,9 @@ select_percentiles (GstGray16Mapper *self, const GstSurfacePlane *region,
   if (!gst_surface_launch (self->device, &launch, error))
     return FALSE;
 
-  launch.op = &surface_op_gray16_recount;
-  launch.width = GRAY16_RECOUNT_GROUPS, launch.height = 1;
+  self->census_turn = !self->census_turn;
+  launch.op = &surface_op_gray16_select;
+  launch.width = GRAY16_SELECT_GROUPS, launch.height = 1;
   return gst_surface_launch (self->device, &launch, error);
 }
 

@@ -15,14 +15,15 @@ gray16_window (const SurfaceItem *at, const Gray16AdaptParams *params,
       Gray16Histogram, at, 0);
 
   SURFACE_LANES (i, GRAY16_BLOCK)
-    search->scans[0].values[i] = histogram->blocks[i];
+    search->blocks.values[i] = histogram->blocks[i];
   gray16_find_blocks (search, params);
 
   SURFACE_LANES (i, GRAY16_BLOCK) {
     SURFACE_FOR (end, 2)
-      search->scans[end].values[i] =
+      search->within[end].values[i] =
           histogram->bins[search->ranks.first[end] + i];
   }
+  gray16_sum_within (search);
   gray16_finish_search (search, params, SURFACE_AS (Gray16Window, at, 1));
 }
 

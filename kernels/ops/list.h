@@ -50,6 +50,7 @@
   F (fill) \
   F (gray16_bin) \
   F (gray16_cells) \
+  F (gray16_census) \
   F (gray16_clahe) \
   F (gray16_correct) \
   F (gray16_despeckle) \
@@ -69,7 +70,6 @@
   F (gray16_measure) \
   F (gray16_noise) \
   F (gray16_pack) \
-  F (gray16_recount) \
   F (gray16_repair) \
   F (gray16_resample) \
   F (gray16_select) \

@@ -28,14 +28,19 @@
 #define SURFACE_GROUP_ID(axis) SURFACE_ID (blockIdx, get_group_id, axis)
 #define SURFACE_LANE_ID(axis) SURFACE_ID (threadIdx, get_local_id, axis)
 
-/* The OpenCL backend defines the size that its device takes. */
+/* The OpenCL backend defines the powers of two that its device takes. */
 #ifdef __CUDACC__
 #define SURFACE_LANES_X SURFACE_GROUP_SIDE
 #define SURFACE_LANES_Y SURFACE_GROUP_SIDE
 #endif
 
-#define SURFACE_LANE \
-  (SURFACE_LANE_ID (1) * SURFACE_LANES_X + SURFACE_LANE_ID (0))
+#define SURFACE_N_LANES (SURFACE_LANES_X * SURFACE_LANES_Y)
+
+/* The mask changes nothing, but shows the compiler how often a SURFACE_LANES()
+ * loop runs. Mostly that is once, and no loop is left. */
+#define SURFACE_LANE                                               \
+  ((SURFACE_LANE_ID (1) * SURFACE_LANES_X + SURFACE_LANE_ID (0)) & \
+      (SURFACE_N_LANES - 1))
 
 /* Arrays stay in registers only if every loop over them is unrolled. */
 #define SURFACE_FOR(i, count) \
@@ -44,9 +49,8 @@
 #define SURFACE_ROLLED(i, count) \
   _Pragma ("unroll 1") for (int i = 0; i < (count); i++)
 
-#define SURFACE_LANES(i, count)           \
-  for (int i = SURFACE_LANE; i < (count); \
-       i += SURFACE_LANES_X * SURFACE_LANES_Y)
+#define SURFACE_LANES(i, count) \
+  for (int i = SURFACE_LANE; i < (count); i += SURFACE_N_LANES)
 
 #define SURFACE_RUN_BYTES(at, plane, y, length, size) \
   surface_plane_row (&(at)->planes[plane], y) +       \
@@ -92,7 +96,7 @@ surface_scale16 (uint16_t *run, uint32_t scale, uint32_t bias)
 SURFACE_INLINE void
 surface_scan (SURFACE_LOCAL SurfaceScan *scan)
 {
-  static_assert (SURFACE_LANES_X * SURFACE_LANES_Y == SURFACE_SCAN_LENGTH, "");
+  static_assert (SURFACE_N_LANES == SURFACE_SCAN_LENGTH, "");
   const int x = SURFACE_LANE % 32u, y = SURFACE_LANE / 32u;
   uint32_t sum;
 
@@ -237,8 +241,7 @@ template <typename Op> constexpr int surface_resident_groups = 0;
 #endif
 
 #define SURFACE_KERNEL(name, kernel, argument, one_call)           \
-  extern "C" __global__ void __launch_bounds__ (                   \
-      SURFACE_LANES_X *SURFACE_LANES_Y,                            \
+  extern "C" __global__ void __launch_bounds__ (SURFACE_N_LANES,   \
       surface_resident_groups<struct name##_op>) kernel (argument) \
   {                                                                \
     __shared__ name##_shared shared;                               \

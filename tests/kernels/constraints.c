@@ -241,24 +241,38 @@ fix_window (Case *job)
 }
 
 static void
-fix_select (Case *job)
+fix_census (Case *job)
 {
   Gray16SelectParams *params = (Gray16SelectParams *) job->params;
-  Case select;
+  Gray16Selection *selection = zero (job, 1);
 
-  *params = (Gray16SelectParams){ make_grid (job), random_adaptation () };
-  params->width = job->width, params->height = job->height;
-  zero (job, 1);
+  *params = (Gray16SelectParams){ make_grid (job), random_adaptation (),
+    job->width, job->height, below (2) };
+  for (int end = 0; end < 2; end++)
+    selection->censuses[params->turn].first[end] = option (GRAY16_BLOCK) *
+        GRAY16_BLOCK;
+  for (int i = 0; i < GRAY16_N_BINS; i++)
+    selection->censuses[!params->turn].counts[i] = below (100);
+}
+
+static void
+fix_select (Case *job)
+{
+  Case census;
+
+  fix_census (job);
   zero (job, 2);
-  select = *job;
-  select.op = &surface_op_gray16_select;
+  census = *job;
+  census.op = &surface_op_gray16_census;
+  job->width = GRAY16_SELECT_GROUPS, job->height = 1;
+  case_run_on_cpu (&census, SURFACE_SIMD_SCALAR);
 
   /* After a first frame, the blocks are the right ones. */
-  if (option (2))
-    case_run_on_cpu (&select, SURFACE_SIMD_SCALAR);
-  if (job->op != select.op) {
-    case_run_on_cpu (&select, SURFACE_SIMD_SCALAR);
-    job->width = GRAY16_RECOUNT_GROUPS, job->height = 1;
+  if (option (2)) {
+    case_run_on_cpu (job, SURFACE_SIMD_SCALAR);
+    ((Gray16SelectParams *) job->params)->turn ^= 1;
+    memcpy (census.params, job->params, sizeof census.params);
+    case_run_on_cpu (&census, SURFACE_SIMD_SCALAR);
   }
 }
 
@@ -881,7 +895,7 @@ static const struct
   { &surface_op_gray16_legend, fix_legend },
   { &surface_op_gray16_measure, fix_measure },
   { &surface_op_gray16_noise, fix_noise },
-  { &surface_op_gray16_recount, fix_select },
+  { &surface_op_gray16_census, fix_census },
   { &surface_op_gray16_select, fix_select },
   { &surface_op_gray16_tensor, fix_tensor },
   { &surface_op_gray16_tiles, fix_tiles },

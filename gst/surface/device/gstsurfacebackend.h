@@ -68,8 +68,9 @@ typedef struct
   guint pitch_align; /* the row alignment that suits it */
   gboolean wait_spins; /* wait_event() keeps a processor busy */
   gboolean is_unified; /* its memory is the host's */
-  gsize
-      max_in_place; /* planes of up to so many bytes are not worth a transfer */
+  /* Planes of up to so many bytes are not worth a transfer, and not worth
+   * a transfer on a queue of its own. */
+  gsize max_in_place, max_in_line;
 
   GstSurfaceLanes *lanes;
   GstSurfacePrograms *programs;

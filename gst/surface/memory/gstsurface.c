@@ -274,7 +274,10 @@ transfer (GstSurface *self, guint index, GstSurfaceDirection direction,
   const GstSurfacePlaneLayout *layout = &self->layout.planes[index];
   GstSurfaceAddress host = { self->host.data, layout->offset, layout->pitch };
   GstSurfaceAddress *device = &self->planes[index].address;
-  GstSurfaceQueue *queue = find_queue (self, direction);
+  GstSurfaceQueue *queue = find_queue (self,
+      layout->row_bytes * layout->rows > self->device->max_in_line ?
+          direction :
+          GST_SURFACE_ON_DEVICE);
   gpointer handle = gst_surface_queue_get_handle (queue, error);
   gboolean up = direction == GST_SURFACE_TO_DEVICE, ok;
   GstSurfaceWaits waits = { 0 };

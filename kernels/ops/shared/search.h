@@ -16,7 +16,7 @@ typedef struct
 
 typedef struct
 {
-  SurfaceScan scans[2];
+  SurfaceScan blocks, within[2];
   Gray16Ranks ranks;
   uint32_t samples[2];
 } Gray16Search;
@@ -80,15 +80,16 @@ gray16_has_rank (SURFACE_LOCAL const SurfaceScan *scan, int i, uint32_t rank)
   return scan->sums[i] - scan->values[i] < rank && rank <= scan->sums[i];
 }
 
-/* From the counts of all blocks, in the first scan. */
+/* From the counts of all blocks. */
 SURFACE_INLINE void
 gray16_find_blocks (
     SURFACE_LOCAL Gray16Search *search, const Gray16AdaptParams *params)
 {
-  SURFACE_LOCAL SurfaceScan *blocks = &search->scans[0];
+  SURFACE_LOCAL SurfaceScan *blocks = &search->blocks;
 
   SURFACE_LANES (end, 2)
-    search->ranks.first[end] = search->ranks.rank[end] = 0;
+    search->ranks.first[end] = search->ranks.rank[end] = search->samples[end] =
+        0;
   surface_scan (blocks);
 
   SURFACE_FOR (end, 2) {
@@ -106,18 +107,25 @@ gray16_find_blocks (
   surface_barrier ();
 }
 
-/* From the counts within those two blocks, in the two scans. */
+SURFACE_INLINE void
+gray16_sum_within (SURFACE_LOCAL Gray16Search *search)
+{
+  surface_scan (&search->within[0]);
+  surface_scan (&search->within[1]);
+}
+
+/* From the sums within those two blocks, or within the first if they are one.
+ */
 SURFACE_INLINE void
 gray16_finish_search (SURFACE_LOCAL Gray16Search *search,
     const Gray16AdaptParams *params, SURFACE_GLOBAL Gray16Window *window)
 {
-  SURFACE_LANES (end, 2)
-    search->samples[end] = 0;
-  surface_scan (&search->scans[0]);
-  surface_scan (&search->scans[1]);
+  const bool differ = search->ranks.first[0] != search->ranks.first[1];
+
   SURFACE_LANES (i, GRAY16_BLOCK) {
     SURFACE_FOR (end, 2) {
-      if (gray16_has_rank (&search->scans[end], i, search->ranks.rank[end]))
+      if (gray16_has_rank (
+              &search->within[end && differ], i, search->ranks.rank[end]))
         search->samples[end] = search->ranks.first[end] + i;
     }
   }
