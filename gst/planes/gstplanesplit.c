@@ -213,30 +213,6 @@ find_plane (const GstVideoFormatInfo *finfo, GstPlaneKind kind)
       -1;
 }
 
-static GstBuffer *
-make_view (GstPlaneSplit *self, GstPlaneSplitPad *pad,
-    const GstSurfaceFrame *in, guint index)
-{
-  g_autoptr (GstMemory) memory = gst_surface_frame_view_plane (
-      in, index, GST_ELEMENT (self));
-  GstSurfaceLayout layout;
-  GstBuffer *buffer;
-
-  if (!memory)
-    return NULL;
-
-  gst_surface_layout_init (&layout, &pad->output.info);
-  layout.planes[0].pitch = in->planes[index].pitch;
-  layout.size = memory->size;
-  if (!gst_surface_output_accepts (&pad->output, &layout))
-    return NULL;
-
-  buffer = gst_buffer_new ();
-  gst_buffer_append_memory (buffer, g_steal_pointer (&memory));
-  gst_surface_layout_add_meta (&layout, buffer);
-  return buffer;
-}
-
 /* Writes the planes that are no views. */
 static gboolean
 fill_planes (GstPlaneSplit *self, GstSurfaceFrame *in,
@@ -284,14 +260,19 @@ split (
     GstPlaneSplitPad *pad = branches->pads[kind];
     GstBuffer **buffer = &branches->buffers[kind];
     gint index = find_plane (self->input.info.finfo, kind);
+    gboolean is_settled;
 
-    branches->is_linked[kind] = gst_pad_is_linked (GST_PAD (pad));
+    GST_OBJECT_LOCK (pad);
+    branches->is_linked[kind] = GST_PAD_IS_LINKED (pad);
+    is_settled = pad->primed && !GST_PAD_NEEDS_RECONFIGURE (pad);
+    GST_OBJECT_UNLOCK (pad);
     if (!branches->is_linked[kind])
       continue;
 
-    ok = ok && negotiate (self, pad, error);
+    ok = ok && (is_settled || negotiate (self, pad, error));
     if (ok && index >= 0)
-      *buffer = make_view (self, pad, &in, index);
+      *buffer = gst_surface_output_view (
+          &pad->output, &in, index, GST_ELEMENT (self));
     if (ok && !*buffer &&
         gst_surface_output_acquire (&pad->output, buffer) == GST_FLOW_OK) {
       planes[kind] = &frames[kind].planes[0];
@@ -316,6 +297,18 @@ split (
   return ok;
 }
 
+static gboolean
+is_released (GstPlaneSplit *self, GstPlaneSplitPad *pad)
+{
+  gboolean released;
+
+  GST_OBJECT_LOCK (self);
+  released = self->pads[pad->kind] != pad;
+  GST_OBJECT_UNLOCK (self);
+
+  return released;
+}
+
 /* Frames go on while any branch takes them, so that one can be flushed alone.
  */
 static GstFlowReturn
@@ -327,7 +320,6 @@ push_planes (GstPlaneSplit *self, Branches *branches)
   FOR_EACH_BRANCH (branches, kind) {
     GstPad *pad = GST_PAD (branches->pads[kind]);
     GstFlowReturn ret = GST_FLOW_NOT_LINKED;
-    gboolean is_released;
 
     if (branches->buffers[kind])
       ret = gst_pad_push (pad, g_steal_pointer (&branches->buffers[kind]));
@@ -335,10 +327,7 @@ push_planes (GstPlaneSplit *self, Branches *branches)
       ret = GST_FLOW_FLUSHING;
 
     /* A pad that was released meanwhile has no say. */
-    GST_OBJECT_LOCK (self);
-    is_released = self->pads[kind] != branches->pads[kind];
-    GST_OBJECT_UNLOCK (self);
-    if (is_released)
+    if (ret != GST_FLOW_OK && is_released (self, branches->pads[kind]))
       continue;
 
     if (ret == GST_FLOW_NOT_NEGOTIATED)

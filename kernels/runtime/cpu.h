@@ -146,56 +146,26 @@ surface_store_run (const SurfaceItem *at, int plane, int y, const void *array,
   surface_store_run (                      \
       at, plane, y, array, SURFACE_LENGTH (array), sizeof (array)[0])
 
-/* Bound by memory operations, so 16-bit indices come four to a load and entries
- * go eight bytes to a store. AVX2's gather was a quarter slower on an EPYC. */
-SURFACE_INLINE void
-surface_look_up (
-    void *entries, const void *table, int size, const uint16_t *indices)
-{
-#pragma GCC unroll 4
-  for (int i = 0; i < SURFACE_RUN; i += 4) {
-    uint64_t four, word = 0;
-
-    memcpy (&four, indices + i, sizeof four);
-#pragma GCC unroll 4
-    for (int j = 0; j < 4; j++) {
-      uint64_t entry = 0;
-
-      memcpy (&entry,
-          (const uint8_t *) table + (four >> 16 * j & 0xffff) * size, size);
-      word |= entry << j * size % 8 * 8;
-      if ((j + 1) * size % 8 == 0) {
-        __asm__("" : "+r"(word)); /* keeps the vectoriser away */
-        memcpy ((uint8_t *) entries + (i + j + 1) * size - 8, &word, 8);
-        word = 0;
-      }
-    }
-  }
-}
-
-/* Entries of 32 bits are quicker loaded straight into a vector: by a fifth on a
- * Xeon, where AVX-512's gather is slower than either. */
-SURFACE_INLINE void
-surface_look_up32 (void *entries, const void *table, const uint16_t *indices)
-{
-  typedef uint32_t Four __attribute__ ((vector_size (16), aligned (1)));
-  const uint32_t *from = table;
-
-#pragma GCC unroll 4
-  for (int i = 0; i < SURFACE_RUN / 4; i++) {
-    uint32_t a, b;
-
-    memcpy (&a, indices + 4 * i, sizeof a);
-    memcpy (&b, indices + 4 * i + 2, sizeof b);
-    ((Four *) entries)[i] = (Four){ from[a & 0xffff], from[a >> 16],
-      from[b & 0xffff], from[b >> 16] };
-  }
-}
-
-#define SURFACE_LOOK_UP(entries, table, indices)        \
-  (sizeof (entries)[0] == 4 ?                           \
-          surface_look_up32 (entries, table, indices) : \
-          surface_look_up (entries, table, sizeof (entries)[0], indices))
+/* Bound by memory operations, so indices come two to a load, and entries go
+ * straight into a vector. That beats the gathers of AVX2 on an EPYC and of
+ * AVX-512 on a Xeon. */
+#define SURFACE_LOOK_UP(entries, table, indices)                        \
+  do {                                                                  \
+    typedef __typeof__ ((entries)[0]) Vector_                           \
+        __attribute__ ((vector_size (16), aligned (1), may_alias));     \
+    const int length_ = 16 / sizeof (entries)[0];                       \
+    _Pragma ("GCC unroll 4") SURFACE_FOR (i_, SURFACE_RUN / length_)    \
+    {                                                                   \
+      Vector_ some_ = { 0 };                                            \
+      SURFACE_UNROLLED (j_, length_ / 2) {                              \
+        uint32_t two_;                                                  \
+        memcpy (&two_, (indices) + length_ * i_ + 2 * j_, sizeof two_); \
+        some_[2 * j_] = (table)[two_ & 0xffff];                         \
+        some_[2 * j_ + 1] = (table)[two_ >> 16];                        \
+      }                                                                 \
+      ((Vector_ *) (entries))[i_] = some_;                              \
+    }                                                                   \
+  } while (0)
 
 /* On x86 from 16-bit products, which no compiler finds: 32-bit ones take twice
  * the time. */

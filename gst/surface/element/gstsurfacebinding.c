@@ -98,15 +98,15 @@ gst_surface_binding_set_route (
 {
   const gchar **slot = side == GST_PAD_SRC ? &self->output_route :
                                              &self->input_route;
-  gboolean changed;
+
+  /* The streaming thread is the only one that writes it. */
+  if (*slot == route)
+    return;
 
   GST_OBJECT_LOCK (self->element);
-  changed = *slot != route;
   *slot = route;
   GST_OBJECT_UNLOCK (self->element);
-
-  if (changed)
-    g_object_notify (G_OBJECT (self->element), "memory-route");
+  g_object_notify (G_OBJECT (self->element), "memory-route");
 }
 
 void

@@ -247,18 +247,18 @@ export_frame (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
   return self->kind->export(surface, frame->buffer, &self->info);
 }
 
-/* Rows of bytes, as the output's one plane. */
-static GstBuffer *
-share_rows (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
+GstBuffer *
+gst_surface_output_view (GstSurfaceOutput *self, const GstSurfaceFrame *frame,
+    guint index, GstElement *owner)
 {
   GstSurfaceLayout layout;
   GstMemory *view;
   GstBuffer *buffer;
 
   gst_surface_layout_init (&layout, &self->info);
-  layout.planes[0].pitch = frame->planes[0].pitch;
+  layout.planes[0].pitch = frame->planes[index].pitch;
   view = gst_surface_output_accepts (self, &layout) ?
-      gst_surface_frame_view_plane (frame, 0, NULL) :
+      gst_surface_frame_view_plane (frame, index, owner) :
       NULL;
   if (!view)
     return NULL;
@@ -277,7 +277,7 @@ gst_surface_output_share (GstSurfaceOutput *self, const GstSurfaceFrame *frame)
   if (frame->staged)
     return NULL;
   if (frame->layout.format == GST_VIDEO_FORMAT_UNKNOWN)
-    return share_rows (self, frame);
+    return gst_surface_output_view (self, frame, 0, NULL);
   if (self->kind)
     return frame->kind == self->kind ? gst_buffer_ref (frame->buffer) :
                                        export_frame (self, frame);

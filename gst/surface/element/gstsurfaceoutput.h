@@ -54,6 +54,11 @@ void gst_surface_output_set_flushing (
 gboolean gst_surface_output_accepts (
     const GstSurfaceOutput *output, const GstSurfaceLayout *layout);
 
+/* One plane of @frame as the output's only one, as
+ * gst_surface_frame_view_plane() gives it, or NULL if that needs a copy. */
+GstBuffer *gst_surface_output_view (GstSurfaceOutput *output,
+    const GstSurfaceFrame *frame, guint index, GstElement *owner);
+
 /* The pixels of @frame in a buffer that the peer can take, or NULL if that
  * needs a copy. It is the frame's own buffer, or one with no metadata. */
 GstBuffer *gst_surface_output_share (
