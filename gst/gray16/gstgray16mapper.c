@@ -171,7 +171,8 @@ select_percentiles (GstGray16Mapper *self, const GstSurfacePlane *region,
 
   self->census_turn = !self->census_turn;
   launch.op = &surface_op_gray16_select;
-  launch.width = GRAY16_SELECT_GROUPS, launch.height = 1;
+  launch.width = gray16_select_groups (params.width, params.height);
+  launch.height = 1;
   return gst_surface_launch (self->device, &launch, error);
 }
 

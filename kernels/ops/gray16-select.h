@@ -11,9 +11,6 @@
 #include "kernels/ops/shared/grid.h"
 #include "kernels/ops/shared/search.h"
 
-/* More would count sooner, but cost a batch more when there is no need to. */
-#define GRAY16_SELECT_GROUPS 64
-
 typedef struct
 {
   Gray16HistogramParams grid;
@@ -21,6 +18,15 @@ typedef struct
   int32_t width, height; /* of the grid */
   uint32_t turn; /* 0 and 1, frame by frame */
 } Gray16SelectParams;
+
+/* gray16_select's, for a grid: a run for each lane, up to a limit. More would
+ * count sooner, but cost a batch more when there is no need to count. */
+SURFACE_INLINE int
+gray16_select_groups (int width, int height)
+{
+  return SURFACE_MIN (
+      width * height / (GRAY16_BLOCK * SURFACE_GPU_RUN) + 1, 64);
+}
 
 /* A sample counts once, in the first of these that has a bin for it. */
 enum

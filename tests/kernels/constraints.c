@@ -264,7 +264,8 @@ fix_select (Case *job)
   zero (job, 2);
   census = *job;
   census.op = &surface_op_gray16_census;
-  job->width = GRAY16_SELECT_GROUPS, job->height = 1;
+  job->width = gray16_select_groups (job->width, job->height) + option (8);
+  job->height = 1;
   case_run_on_cpu (&census, SURFACE_SIMD_SCALAR);
 
   /* After a first frame, the blocks are the right ones. */
