@@ -70,7 +70,7 @@ open_plane (
         gst_buffer_peek_memory (frame->buffer, first)->allocator->mem_type);
   }
 
-  gst_memory_ref (memory);
+  memory = NULL; /* the map has it until the frame is closed */
   plane->data = map->data + skip;
   return TRUE;
 }

@@ -6,7 +6,7 @@
 static gsize
 round_up (gsize value, gsize multiple)
 {
-  return (value + multiple - 1) / multiple * multiple;
+  return multiple > 1 ? (value + multiple - 1) / multiple * multiple : value;
 }
 
 /* Bytes that @width pixels, and rows that @height pixels, take in a plane. */
@@ -16,7 +16,7 @@ measure_plane (const GstSurfacePlaneFormat *format, guint width, guint height,
 {
   gsize samples = GST_VIDEO_SUB_SCALE (format->x_shift, (gint) width);
 
-  *bytes = (round_up (samples, MAX (format->group, 1)) * format->bits + 7) / 8;
+  *bytes = (round_up (samples, format->group) * format->bits + 7) / 8;
   *rows = GST_VIDEO_SUB_SCALE (format->y_shift, (gint) height);
 }
 
