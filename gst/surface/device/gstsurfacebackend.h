@@ -68,9 +68,8 @@ typedef struct
   guint pitch_align; /* the row alignment that suits it */
   gboolean wait_spins; /* wait_event() keeps a processor busy */
   gboolean is_unified; /* its memory is the host's */
-  /* Planes of up to so many bytes are not worth a transfer, and not worth
-   * a transfer on a queue of its own. */
-  gsize max_in_place, max_in_line;
+  gsize max_in_place; /* bytes of a plane that is not worth a transfer */
+  gsize max_in_line; /* or whose transfer is not worth a second queue */
 
   GstSurfaceLanes *lanes;
   GstSurfacePrograms *programs;

@@ -87,9 +87,10 @@ gray16_find_blocks (
 {
   SURFACE_LOCAL SurfaceScan *blocks = &search->blocks;
 
-  SURFACE_LANES (end, 2)
-    search->ranks.first[end] = search->ranks.rank[end] = search->samples[end] =
-        0;
+  SURFACE_LANES (end, 2) {
+    search->ranks.first[end] = search->ranks.rank[end] = 0;
+    search->samples[end] = 0;
+  }
   surface_scan (blocks);
 
   SURFACE_FOR (end, 2) {
@@ -114,8 +115,7 @@ gray16_sum_within (SURFACE_LOCAL Gray16Search *search)
   surface_scan (&search->within[1]);
 }
 
-/* From the sums within those two blocks, or within the first if they are one.
- */
+/* From the sums within those two blocks; if they are one, from the first. */
 SURFACE_INLINE void
 gray16_finish_search (SURFACE_LOCAL Gray16Search *search,
     const Gray16AdaptParams *params, SURFACE_GLOBAL Gray16Window *window)
