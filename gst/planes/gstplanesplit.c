@@ -260,16 +260,12 @@ split (
     GstPlaneSplitPad *pad = branches->pads[kind];
     GstBuffer **buffer = &branches->buffers[kind];
     gint index = find_plane (self->input.info.finfo, kind);
-    gboolean is_settled;
 
-    GST_OBJECT_LOCK (pad);
-    branches->is_linked[kind] = GST_PAD_IS_LINKED (pad);
-    is_settled = pad->primed && !GST_PAD_NEEDS_RECONFIGURE (pad);
-    GST_OBJECT_UNLOCK (pad);
+    branches->is_linked[kind] = gst_pad_is_linked (GST_PAD (pad));
     if (!branches->is_linked[kind])
       continue;
 
-    ok = ok && (is_settled || negotiate (self, pad, error));
+    ok = ok && negotiate (self, pad, error);
     if (ok && index >= 0)
       *buffer = gst_surface_output_view (
           &pad->output, &in, index, GST_ELEMENT (self));
@@ -297,18 +293,6 @@ split (
   return ok;
 }
 
-static gboolean
-is_released (GstPlaneSplit *self, GstPlaneSplitPad *pad)
-{
-  gboolean released;
-
-  GST_OBJECT_LOCK (self);
-  released = self->pads[pad->kind] != pad;
-  GST_OBJECT_UNLOCK (self);
-
-  return released;
-}
-
 /* Frames go on while any branch takes them, so that one can be flushed alone.
  */
 static GstFlowReturn
@@ -320,6 +304,7 @@ push_planes (GstPlaneSplit *self, Branches *branches)
   FOR_EACH_BRANCH (branches, kind) {
     GstPad *pad = GST_PAD (branches->pads[kind]);
     GstFlowReturn ret = GST_FLOW_NOT_LINKED;
+    gboolean is_released;
 
     if (branches->buffers[kind])
       ret = gst_pad_push (pad, g_steal_pointer (&branches->buffers[kind]));
@@ -327,7 +312,10 @@ push_planes (GstPlaneSplit *self, Branches *branches)
       ret = GST_FLOW_FLUSHING;
 
     /* A pad that was released meanwhile has no say. */
-    if (ret != GST_FLOW_OK && is_released (self, branches->pads[kind]))
+    GST_OBJECT_LOCK (self);
+    is_released = self->pads[kind] != branches->pads[kind];
+    GST_OBJECT_UNLOCK (self);
+    if (is_released)
       continue;
 
     if (ret == GST_FLOW_NOT_NEGOTIATED)
