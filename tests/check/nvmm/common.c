@@ -15,9 +15,9 @@ register_stand_in (void)
 void
 board_begin (StandInSetup setup)
 {
+#ifdef HAVE_NVMM_CUDA
   g_autoptr (GstSurfaceDevice) gpu = NULL;
 
-#ifdef HAVE_NVMM_CUDA
   if (test_backend_is ("cuda"))
     setup.gpu = gpu = test_open_device ();
 #endif
