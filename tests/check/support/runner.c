@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define TIMEOUT_SECONDS 240
+#define N_DONE_VARIABLE "SURFACE_TEST_N_DONE"
 
 const gchar *test_backend;
 
@@ -275,13 +276,26 @@ report_test (const TestEntry *test, guint number, GHashTable *probes)
   return failed;
 }
 
+/* A test that fails leaves its pipelines running, and the next one in the same
+ * process would wait for them for ever. */
+static void
+go_on_in_a_new_process (char **argv, guint n_done)
+{
+  g_autofree gchar *text = g_strdup_printf ("%u", n_done);
+
+  execve ("/proc/self/exe", argv,
+      g_environ_setenv (g_get_environ (), N_DONE_VARIABLE, text, TRUE));
+  g_error ("Could not go on after a failure: %s", g_strerror (errno));
+}
+
 int
 test_main (int argc, char **argv, const TestEntry *tests, guint n_tests)
 {
   static const gchar *const all_backends[] = { "cpu", "opencl", "cuda", NULL };
   const gchar *const *backends;
-  gboolean failed = FALSE;
-  guint number = 0;
+  const gchar *done = g_getenv (N_DONE_VARIABLE);
+  guint number = 0, n_done = done ? g_ascii_strtoull (done, NULL, 10) : 0;
+  gboolean failed = n_done > 0;
 
   gst_check_init (&argc, &argv);
   backends = argc > 1 ? (const gchar *const *) argv + 1 : all_backends;
@@ -292,8 +306,12 @@ test_main (int argc, char **argv, const TestEntry *tests, guint n_tests)
 
     test_backend = *backends;
     for (guint i = 0; i < n_tests; i++) {
-      if (applies (&tests[i]))
-        failed |= report_test (&tests[i], ++number, probes);
+      if (!applies (&tests[i]) || ++number <= n_done ||
+          !report_test (&tests[i], number, probes))
+        continue;
+      if (!is_forking ())
+        go_on_in_a_new_process (argv, number);
+      failed = TRUE;
     }
     gst_clear_object (&kept_device);
   }
