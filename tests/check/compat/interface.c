@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Everything that the release's lists name is still there, and unchanged. */
+/* Everything that the releases' lists name is still there, and unchanged. */
 
 #include "facts.h"
 #include "support/runner.h"
@@ -67,15 +67,15 @@ is_built (const gchar *line)
   return TRUE;
 }
 
-GST_START_TEST (the_elements_keep_their_pads_properties_and_signals)
+static void
+assert_facts_hold (const gchar *path)
 {
   g_autoptr (GPtrArray) facts = list_facts ();
   g_autofree gchar *text = NULL;
   g_auto (GStrv) lines = NULL;
   guint n_broken = 0;
 
-  fail_unless (
-      g_file_get_contents (RELEASE_DIR "/elements.txt", &text, NULL, NULL));
+  fail_unless (g_file_get_contents (path, &text, NULL, NULL));
   lines = g_strsplit (g_strchomp (text), "\n", -1);
   fail_unless (lines[0] != NULL);
 
@@ -85,7 +85,13 @@ GST_START_TEST (the_elements_keep_their_pads_properties_and_signals)
       n_broken++;
     }
   }
-  fail_if (n_broken > 0, "%u facts of the release no longer hold", n_broken);
+  fail_if (n_broken > 0, "%u facts in %s no longer hold", n_broken, path);
+}
+
+GST_START_TEST (the_elements_keep_their_pads_properties_and_signals)
+{
+  assert_facts_hold (RELEASES_DIR "/0.1.0/elements.txt");
+  assert_facts_hold (RELEASES_DIR "/0.2.0/elements.txt");
 }
 GST_END_TEST;
 

@@ -6,6 +6,12 @@ endif
 if not have_eglstream
   compat_absent += ['eglstreamsink', 'eglstreamsrc']
 endif
+if not have_overlay
+  compat_absent += 'gray16overlay'
+endif
+if not have_v4l2
+  compat_absent += 'gray16v4l2src'
+endif
 if not have_cuda_memory
   compat_absent += 'memory:CUDAMemory'
 endif
@@ -15,7 +21,8 @@ compat_facts = static_library('compatfacts', 'facts.c', dependencies: gst_dep)
 
 executable('compat-describe', 'describe.c', link_with: compat_facts, dependencies: gst_dep)
 check_programs += executable('compat-interface', 'interface.c', link_with: compat_facts,
-  c_args: [compat_args, '-DABSENT="@0@"'.format(' '.join(compat_absent))],
+  c_args: ['-DRELEASES_DIR="@0@"'.format(meson.current_source_dir()),
+    '-DABSENT="@0@"'.format(' '.join(compat_absent))],
   dependencies: check_support_dep)
 check_programs += executable('compat-files', 'files.c', c_args: compat_args,
   dependencies: check_support_dep)
