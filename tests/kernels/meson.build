@@ -10,3 +10,6 @@ foreach backend : test_backends
   test('kernels-device-' + backend, kernels_device, args: backend, suite: backend,
     protocol: 'tap', env: test_env, timeout: 900, priority: 1)
 endforeach
+
+test('embedding', find_program('embedding'), args: [embed.full_path(), cc.cmd_array()],
+  suite: 'cpu', protocol: 'tap')
