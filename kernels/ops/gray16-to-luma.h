@@ -26,29 +26,51 @@ gray16_luma8_rows (
   }
 }
 
+/* The main job has code of its own, with no test on the way. A CPU then keeps
+ * its samples and ramp in registers, and a GPU is bound by memory alone. */
+SURFACE_INLINE bool
+gray16_luma8_is_plain (const Gray16ConvertParams *params)
+{
+  return !params->input.swap && !params->input.flip &&
+      params->input.invalid == GRAY16_NO_SAMPLE &&
+      params->source != GRAY16_FROM_TABLE;
+}
+
+SURFACE_INLINE Gray16ConvertParams
+gray16_luma8_make_plain (
+    const SurfaceItem *at, const Gray16ConvertParams *params)
+{
+  const Gray16ConvertParams plain = { { 0, 0, GRAY16_NO_SAMPLE },
+    gray16_find_ramp (at, params) };
+
+  return plain;
+}
+
 SURFACE_INLINE void
 gray16_to_luma8 (const SurfaceItem *at, const Gray16ConvertParams *params)
 {
-  gray16_luma8_rows (at, params, 2);
+  if (gray16_luma8_is_plain (params)) {
+    const Gray16ConvertParams plain = gray16_luma8_make_plain (at, params);
+
+    gray16_luma8_rows (at, &plain, 2);
+  } else {
+    gray16_luma8_rows (at, params, 2);
+  }
 }
 
 #ifdef SURFACE_VECTORS
-/* A CPU does better a row at a time. With no test on the way, the main job's
- * samples and ramp stay in registers.
- */
+/* A CPU does better a row at a time. */
 SURFACE_OVERRIDE (gray16_to_luma8, Gray16ConvertParams)
 {
-  const Gray16ConvertParams plain = { { 0, 0, GRAY16_NO_SAMPLE },
-    gray16_find_ramp (&at, params) };
+  const Gray16ConvertParams plain = gray16_luma8_make_plain (&at, params);
   const Gray16ConvertParams any = *params;
   const SurfaceSlice rows = { .first = 2 * slice->first,
     .end = SURFACE_MIN (2 * slice->end, at.height) };
 
-  if (memcmp (&params->input, &plain.input, sizeof plain.input) != 0 ||
-      params->source == GRAY16_FROM_TABLE) {
-    SURFACE_SWEEP (at, &rows, 1, gray16_luma8_rows (&at, &any, 1));
-  } else {
+  if (gray16_luma8_is_plain (params)) {
     SURFACE_SWEEP (at, &rows, 1, gray16_luma8_rows (&at, &plain, 1));
+  } else {
+    SURFACE_SWEEP (at, &rows, 1, gray16_luma8_rows (&at, &any, 1));
   }
   return true;
 }

@@ -21,9 +21,12 @@ typedef struct
   int32_t first, last;
 } Gray16Span;
 
+/* Vectors are quickest in 16 bits. A GPU has no such arithmetic, and would take
+ * twice the instructions. */
 SURFACE_INLINE void
 gray16_ramp_apply (Gray16Ramp ramp, uint16_t *levels, const uint16_t *samples)
 {
+#ifdef SURFACE_VECTORS
   const uint16_t low = ramp.low, high = ramp.high;
 
   SURFACE_EACH (i) {
@@ -32,6 +35,13 @@ gray16_ramp_apply (Gray16Ramp ramp, uint16_t *levels, const uint16_t *samples)
     levels[i] = SURFACE_MIN (above, high);
   }
   surface_scale16 (levels, ramp.scale, ramp.bias);
+#else
+  SURFACE_EACH (i) {
+    const uint32_t inside = SURFACE_CLAMP (samples[i], ramp.low, ramp.high);
+
+    levels[i] = (inside * ramp.scale + ramp.bias) >> 16;
+  }
+#endif
 }
 
 /* The ramp from span.first that goes (sample - low) * scale + bias onwards. */

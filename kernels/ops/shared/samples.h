@@ -23,6 +23,25 @@ gray16_decode (Gray16Input input, uint16_t word)
   return (input.swap ? surface_swap16 (word) : word) ^ input.flip;
 }
 
+#ifdef __CUDACC__
+/* The words stay in pairs, as they were loaded. Each 16-bit value that outlives
+ * a branch would cost an instruction, whether that is taken or not. */
+SURFACE_INLINE void
+gray16_decode_run (Gray16Input input, uint16_t *words)
+{
+  uint32_t pairs[SURFACE_RUN / 2];
+
+  SURFACE_FOR (i, SURFACE_RUN / 2)
+    pairs[i] = words[2 * i] | (uint32_t) words[2 * i + 1] << 16;
+  if (input.swap | input.flip) {
+    SURFACE_FOR (i, SURFACE_RUN / 2)
+      pairs[i] = __byte_perm (pairs[i], 0, input.swap ? 0x2301 : 0x3210) ^
+          input.flip * 0x10001;
+  }
+  SURFACE_EACH (i)
+    words[i] = pairs[i / 2] >> i % 2 * 16;
+}
+#else
 SURFACE_INLINE void
 gray16_decode_run (Gray16Input input, uint16_t *words)
 {
@@ -36,3 +55,4 @@ gray16_decode_run (Gray16Input input, uint16_t *words)
       words[i] ^= (uint16_t) input.flip;
   }
 }
+#endif
