@@ -16,13 +16,15 @@
 #define RUSH_LAUNCHES 16
 #define RUSH_US 15
 
-/* Waves are taken a few at a time, and of a backlog only as the GPU gets
- * through them. Those that wait so stay open for other streams to join. */
+/* Waves are taken a few at a time. While streams share them, a backlog is taken
+ * only as the GPU gets through it, so that it stays open for others to join. */
 #define WAVES_IN_ROUND 3
 #define MAX_PACING_US 300
 
-/* The lock is held for nanoseconds, and sleeping on it takes microseconds. */
-#define MAX_SPINS 200
+/* The lock is held for nanoseconds, and sleeping on it takes microseconds. But
+ * with more threads than cores, its holder may be waiting for a spinner's core.
+ */
+#define MAX_SPINS 20
 #define MAX_PAUSES 64
 
 #define CACHE_LINE 64
@@ -48,6 +50,15 @@ typedef struct
   const SurfaceOp *op;
   gpointer function;
 } Wave;
+
+/* What a round of launching leaves. */
+typedef enum
+{
+  ROUND_WAS_EMPTY,
+  ROUND_CAUGHT_UP,
+  ROUND_LEFT_WAVES,
+  ROUND_LEFT_SHARED_WAVES, /* and ends with an event, to pace them by */
+} Round;
 
 struct _GstSurfaceBatcher
 {
@@ -132,14 +143,14 @@ launch_wave (GstSurfaceBatcher *self, const Wave *wave, Launch *launches,
   gst_surface_queue_submit (self->queue, flags, &fence, NULL);
 }
 
-/* Takes the lock as held, and releases it. Returns how many waves there were,
- * of which it launches one round. */
-static guint
+/* Takes the lock as held, and releases it. */
+static Round
 launch_round (GstSurfaceBatcher *self)
 {
   Launch *waiting = atomic_exchange (&self->waiting, NULL);
   const guint64 first = self->taken + 1;
   const guint n_waves = self->waves->len, n = MIN (n_waves, WAVES_IN_ROUND);
+  Round round = n < n_waves ? ROUND_LEFT_WAVES : ROUND_CAUGHT_UP;
   Wave waves[WAVES_IN_ROUND];
 
   for (guint i = 0; i < n; i++)
@@ -149,7 +160,7 @@ launch_round (GstSurfaceBatcher *self)
   self->is_launching = n > 0;
   g_mutex_unlock (&self->lock);
   if (n == 0)
-    return 0;
+    return ROUND_WAS_EMPTY;
 
   g_ptr_array_set_size (self->sorted, (gint) n_waves);
   while (waiting) {
@@ -161,11 +172,17 @@ launch_round (GstSurfaceBatcher *self)
     launch->next = self->sorted->pdata[launch->point - first];
     self->sorted->pdata[launch->point - first] = launch;
   }
-  for (guint i = 0; i < n; i++)
-    launch_wave (self, &waves[i], g_ptr_array_remove_index (self->sorted, 0),
-        i + 1 == n && n < n_waves ? GST_SURFACE_SUBMIT_AWAITED :
-                                    GST_SURFACE_SUBMIT_PLAIN);
-  return n_waves;
+  for (guint i = 0; i < n; i++) {
+    Launch *launches = g_ptr_array_remove_index (self->sorted, 0);
+
+    if (round == ROUND_LEFT_WAVES && launches->next)
+      round = ROUND_LEFT_SHARED_WAVES;
+    launch_wave (self, &waves[i], launches,
+        i + 1 == n && round == ROUND_LEFT_SHARED_WAVES ?
+            GST_SURFACE_SUBMIT_AWAITED :
+            GST_SURFACE_SUBMIT_PLAIN);
+  }
+  return round;
 }
 
 /* Needs the lock. Returns the point of the first wave of @op that comes @after
@@ -191,19 +208,20 @@ launch_until_idle (gpointer data, gpointer user_data)
   g_auto (GstSurfaceDeviceScope) scope G_GNUC_UNUSED =
       gst_surface_device_enter (self->device);
   GstSurfaceFence previous = { NULL };
-  guint n_waves;
+  Round round;
 
-  for (lock (self); (n_waves = launch_round (self)) > 0; lock (self)) {
+  for (lock (self); (round = launch_round (self)) != ROUND_WAS_EMPTY;
+       lock (self)) {
     const gint64 start = g_get_monotonic_time ();
 
-    if (n_waves > WAVES_IN_ROUND) {
+    if (round == ROUND_LEFT_SHARED_WAVES) {
       while (!gst_surface_fence_poll (&previous) &&
           g_get_monotonic_time () - start < MAX_PACING_US) {
         for (guint i = 0; i < MAX_PAUSES; i++)
           SURFACE_SPIN_PAUSE ();
       }
       previous = gst_surface_queue_get_end (self->queue);
-    } else {
+    } else if (round == ROUND_CAUGHT_UP) {
       while (
           !self->waiting && g_get_monotonic_time () - self->last_us < RUSH_US)
         SURFACE_SPIN_PAUSE ();
@@ -287,7 +305,7 @@ gst_surface_batcher_launch (GstSurfaceBatcher *self, const SurfaceOp *op,
   }
 
   launch->failure = &own_failure;
-  for (guint round = 1; launch_round (self) > 0; round++) {
+  for (guint round = 1; launch_round (self) != ROUND_WAS_EMPTY; round++) {
     lock (self);
     if (round == MAX_OWN_ROUNDS && self->waves->len > 0) {
       g_mutex_unlock (&self->lock);
