@@ -181,13 +181,14 @@ equalize (GstGray16Mapper *self, const GstSurfacePlane *histogram,
     const Gray16AdaptParams *params, GError **error)
 {
   GstSurfaceLaunch launch = { &surface_op_gray16_weigh,
-    { histogram, &self->equalizer, &self->table, &self->window }, params,
-    GRAY16_BLOCK, 1 };
+    { histogram, &self->equalizer, &self->window, &self->table }, params,
+    GRAY16_WEIGH_GROUPS, 1 };
 
   if (!gst_surface_launch (self->device, &launch, error))
     return FALSE;
 
   launch.op = &surface_op_gray16_equalize;
+  launch.width = GRAY16_BLOCK;
   return gst_surface_launch (self->device, &launch, error);
 }
 
@@ -222,13 +223,13 @@ adapt (GstGray16Mapper *self, const GstGray16Settings *settings,
   const GstSurfaceLaunch launch = { &surface_op_gray16_window,
     { histogram, &self->window }, &params, 1, 1 };
 
-  if (settings->mode != GST_GRAY16_MODE_EQUALIZE &&
-      !gst_surface_device_is_host (self->device))
+  if (settings->mode == GST_GRAY16_MODE_EQUALIZE)
+    return count_samples (self, &region, error) &&
+        equalize (self, histogram, &params, error);
+  if (!gst_surface_device_is_host (self->device))
     return select_percentiles (self, &region, &params, error);
   return count_samples (self, &region, error) &&
-      gst_surface_launch (self->device, &launch, error) &&
-      (settings->mode != GST_GRAY16_MODE_EQUALIZE ||
-          equalize (self, histogram, &params, error));
+      gst_surface_launch (self->device, &launch, error);
 }
 
 static gboolean

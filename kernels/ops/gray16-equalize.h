@@ -59,8 +59,8 @@ gray16_equalize (const SurfaceItem *at, const Gray16AdaptParams *params,
   const int block = at->group * GRAY16_BLOCK;
   SURFACE_GLOBAL Gray16Equalizer *state = SURFACE_AS (Gray16Equalizer, at, 1);
   const uint32_t plateau = state->plateau, first = state->first_weight,
-                 past = SURFACE_AS (Gray16Window, at, 3)->past;
-  SURFACE_GLOBAL uint16_t *table = SURFACE_AS (uint16_t, at, 2) + block;
+                 past = SURFACE_AS (Gray16Window, at, 2)->past;
+  SURFACE_GLOBAL uint16_t *table = SURFACE_AS (uint16_t, at, 3) + block;
   uint32_t total, before, start = 0;
   uint64_t scale;
 
@@ -106,5 +106,5 @@ gray16_equalize (const SurfaceItem *at, const Gray16AdaptParams *params,
 SURFACE_GROUP_OP (gray16_equalize, Gray16AdaptParams, Gray16EqualizeShared,
     SURFACE_TABLE (READ, sizeof (Gray16Histogram)),
     SURFACE_TABLE (UPDATE, sizeof (Gray16Equalizer)),
-    SURFACE_TABLE (WRITE, 2 * GRAY16_N_SAMPLES),
-    SURFACE_TABLE (READ, sizeof (Gray16Window)));
+    SURFACE_TABLE (READ, sizeof (Gray16Window)),
+    SURFACE_TABLE (WRITE, 2 * GRAY16_N_SAMPLES));

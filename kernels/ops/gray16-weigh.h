@@ -1,21 +1,30 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The first step of mode=equalize: what each block of a histogram weighs, with
- * each value limited by the plateau. A group for each block. */
+ * each value limited by the plateau. A group for each block, and one more that
+ * does the work of gray16_window, to find scene cuts. */
 
 #pragma once
 
-#include "kernels/ops/shared/adapt.h"
+#include "kernels/ops/shared/search.h"
+
+#define GRAY16_WEIGH_GROUPS (GRAY16_BLOCK + 1)
 
 typedef struct
 {
   SurfaceScan blocks, bins;
   uint32_t peak;
+} Gray16Weighing;
+
+typedef union
+{
+  Gray16Weighing weighing;
+  Gray16Search search;
 } Gray16WeighShared;
 
 SURFACE_INLINE void
-gray16_weigh (const SurfaceItem *at, const Gray16AdaptParams *params,
-    SURFACE_LOCAL Gray16WeighShared *shared)
+gray16_weigh_block (const SurfaceItem *at, const Gray16AdaptParams *params,
+    SURFACE_LOCAL Gray16Weighing *shared)
 {
   SURFACE_GLOBAL const Gray16Histogram *histogram = SURFACE_AS (
       Gray16Histogram, at, 0);
@@ -62,6 +71,18 @@ gray16_weigh (const SurfaceItem *at, const Gray16AdaptParams *params,
   }
 }
 
+SURFACE_INLINE void
+gray16_weigh (const SurfaceItem *at, const Gray16AdaptParams *params,
+    SURFACE_LOCAL Gray16WeighShared *shared)
+{
+  if (at->group < GRAY16_BLOCK)
+    gray16_weigh_block (at, params, &shared->weighing);
+  else
+    gray16_search_histogram (&shared->search, params,
+        SURFACE_AS (Gray16Histogram, at, 0), SURFACE_AS (Gray16Window, at, 2));
+}
+
 SURFACE_GROUP_OP (gray16_weigh, Gray16AdaptParams, Gray16WeighShared,
     SURFACE_TABLE (READ, sizeof (Gray16Histogram)),
-    SURFACE_TABLE (UPDATE, sizeof (Gray16Equalizer)));
+    SURFACE_TABLE (UPDATE, sizeof (Gray16Equalizer)),
+    SURFACE_TABLE (UPDATE, sizeof (Gray16Window)));

@@ -11,20 +11,8 @@ SURFACE_INLINE void
 gray16_window (const SurfaceItem *at, const Gray16AdaptParams *params,
     SURFACE_LOCAL Gray16Search *search)
 {
-  SURFACE_GLOBAL const Gray16Histogram *histogram = SURFACE_AS (
-      Gray16Histogram, at, 0);
-
-  SURFACE_LANES (i, GRAY16_BLOCK)
-    search->blocks.values[i] = histogram->blocks[i];
-  gray16_find_blocks (search, params);
-
-  SURFACE_LANES (i, GRAY16_BLOCK) {
-    SURFACE_FOR (end, 2)
-      search->within[end].values[i] =
-          histogram->bins[search->ranks.first[end] + i];
-  }
-  gray16_sum_within (search);
-  gray16_finish_search (search, params, SURFACE_AS (Gray16Window, at, 1));
+  gray16_search_histogram (search, params, SURFACE_AS (Gray16Histogram, at, 0),
+      SURFACE_AS (Gray16Window, at, 1));
 }
 
 SURFACE_GROUP_OP (gray16_window, Gray16AdaptParams, Gray16Search,

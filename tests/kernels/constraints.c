@@ -231,13 +231,19 @@ fix_adaptation (Case *job, int n_groups)
 }
 
 static void
-fix_window (Case *job)
+make_window (Case *job, int plane)
 {
-  fix_adaptation (job, 1);
-  *(Gray16Window *) zero (job, 1) =
+  *(Gray16Window *) zero (job, plane) =
       (Gray16Window){ .smooth_low = below (1u << 30),
         .smooth_high = (1u << 30) + below (1u << 31),
         .epoch = 1 };
+}
+
+static void
+fix_window (Case *job)
+{
+  fix_adaptation (job, 1);
+  make_window (job, 1);
 }
 
 static void
@@ -282,7 +288,8 @@ fix_weigh (Case *job)
 {
   Gray16Equalizer *equalizer = zero (job, 1);
 
-  fix_adaptation (job, GRAY16_BLOCK);
+  fix_adaptation (job, GRAY16_WEIGH_GROUPS);
+  make_window (job, 2);
   for (uint32_t i = 0; i < GRAY16_N_SAMPLES; i++)
     equalizer->shares[i] = i << (GRAY16_SHARE_BITS - 16);
 }
@@ -293,10 +300,11 @@ fix_equalize (Case *job)
   Case weigh;
 
   fix_weigh (job);
-  ((Gray16Window *) zero (job, 3))->past = below (65537);
   weigh = *job;
   weigh.op = &surface_op_gray16_weigh;
   case_run_on_cpu (&weigh, SURFACE_SIMD_SCALAR);
+  job->width = GRAY16_BLOCK;
+  ((Gray16Window *) zero (job, 2))->past = below (65537);
 }
 
 /* Gives a plane a size of its own. */

@@ -136,3 +136,22 @@ gray16_finish_search (SURFACE_LOCAL Gray16Search *search,
         search->samples[0], search->samples[1]);
   }
 }
+
+SURFACE_INLINE void
+gray16_search_histogram (SURFACE_LOCAL Gray16Search *search,
+    const Gray16AdaptParams *params,
+    SURFACE_GLOBAL const Gray16Histogram *histogram,
+    SURFACE_GLOBAL Gray16Window *window)
+{
+  SURFACE_LANES (i, GRAY16_BLOCK)
+    search->blocks.values[i] = histogram->blocks[i];
+  gray16_find_blocks (search, params);
+
+  SURFACE_LANES (i, GRAY16_BLOCK) {
+    SURFACE_FOR (end, 2)
+      search->within[end].values[i] =
+          histogram->bins[search->ranks.first[end] + i];
+  }
+  gray16_sum_within (search);
+  gray16_finish_search (search, params, window);
+}
