@@ -123,8 +123,7 @@ gst_gray16_denoise_process (GstSurfaceFilter *filter, const GstSurfaceFrame *in,
         settings->noise * GRAY16_NOISE_ONE, choose_deviations (settings)),
     GRAY16_KEEP_ONE - GRAY16_KEEP_ONE / strength, index % 2,
     index > 0 ? settings->hold : 0 };
-  const gboolean is_plain = !params.input.swap && !params.input.flip &&
-      params.input.invalid == GRAY16_NO_SAMPLE;
+  const gboolean is_plain = gray16_input_is_plain (params.input);
   const GstSurfacePlane previous = index > 0 ?
       get_image (filter, IMAGE_OUTPUTS + (index - 1) % 2, 2, field) :
       in->planes[0];

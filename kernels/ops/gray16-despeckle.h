@@ -57,13 +57,11 @@ gray16_despeckle (const SurfaceItem *at, const Gray16DespeckleParams *params)
 
   SURFACE_UNROLLED (row, 3)
     SURFACE_LOAD_AROUND (rows[row], at, 0, at->y + row - 1);
-  if (input.swap | input.flip) {
-    SURFACE_UNROLLED (row, 3) {
-      gray16_decode_run (input, rows[row] + 1);
-      rows[row][0] = gray16_decode (input, rows[row][0]);
-      rows[row][SURFACE_RUN + 1] = gray16_decode (
-          input, rows[row][SURFACE_RUN + 1]);
-    }
+  SURFACE_UNROLLED (row, 3) {
+    gray16_decode_run (input, rows[row] + 1);
+    rows[row][0] = gray16_decode (input, rows[row][0]);
+    rows[row][SURFACE_RUN + 1] = gray16_decode (
+        input, rows[row][SURFACE_RUN + 1]);
   }
 
   if (input.invalid == GRAY16_NO_SAMPLE && at->x > 0 && at->y > 0 &&

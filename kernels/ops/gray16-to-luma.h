@@ -31,8 +31,7 @@ gray16_luma8_rows (
 SURFACE_INLINE bool
 gray16_luma8_is_plain (const Gray16ConvertParams *params)
 {
-  return !params->input.swap && !params->input.flip &&
-      params->input.invalid == GRAY16_NO_SAMPLE &&
+  return gray16_input_is_plain (params->input) &&
       params->source != GRAY16_FROM_TABLE;
 }
 

@@ -17,6 +17,13 @@ typedef struct
   uint32_t invalid; /* a sample, or GRAY16_NO_SAMPLE */
 } Gray16Input;
 
+/* Whether each word is a valid sample as it stands. */
+SURFACE_INLINE bool
+gray16_input_is_plain (Gray16Input input)
+{
+  return !input.swap && !input.flip && input.invalid == GRAY16_NO_SAMPLE;
+}
+
 SURFACE_INLINE uint16_t
 gray16_decode (Gray16Input input, uint16_t word)
 {
