@@ -118,10 +118,16 @@ static void
 free_when_idle (gpointer data)
 {
   GstSurface *self = data;
+  /* With nothing to free or hand back, it need not outlive its work. */
+  const gboolean keeps_storage = !self->foreign_device || self->release ||
+      self->host.data;
   GstSurfaceFence fence;
 
   while (gst_surface_hazards_pop (&self->host_work, &fence) ||
       gst_surface_hazards_pop (&self->device_work, &fence)) {
+    if (!keeps_storage)
+      continue;
+
     /* These are dropped for every frame, on a streaming thread. */
     if ((self->release || self->foreign_device) &&
         !gst_surface_fence_is_reached (&fence)) {

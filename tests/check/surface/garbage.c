@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Memory that waits for a slow driver to free it. */
+/* Memory that waits to be freed, for a slow driver or for work on it. */
 
 #include "support/lazydevice.h"
 #include "support/runner.h"
 
 #include <gst/surface/device/gstsurfacegarbage.h>
-#include <gst/surface/memory/gstsurface.h>
+#include <gst/surface/memory/gstsurfacework.h>
 
 static GAsyncQueue *discarded;
 static GMutex driver;
@@ -97,9 +97,55 @@ GST_START_TEST (memory_that_others_have_seen_is_not_reusable)
 }
 GST_END_TEST;
 
+static guint8 borrowed[64], borrowed_on_release;
+
+static void
+note_release (gpointer data)
+{
+  borrowed_on_release = borrowed[0];
+  g_async_queue_push (data, borrowed);
+}
+
+GST_START_TEST (borrowed_memory_waits_for_work_only_to_be_released)
+{
+  g_autoptr (GstSurfaceDevice) device = test_lazy_device_new ();
+  g_autoptr (GAsyncQueue) released = g_async_queue_new ();
+  g_autoptr (GstSurface) source = gst_surface_new_linear (
+      device, sizeof borrowed);
+  const GstSurfacePlane from = gst_surface_get_plane (source, 0);
+
+  gst_surface_set_constant (source, 0, 0x0707);
+  fail_unless (gst_surface_prefetch (source, 0, NULL));
+  for (gint releases = FALSE; releases <= TRUE; releases++) {
+    const guint n_refs = GST_OBJECT_REFCOUNT_VALUE (device);
+    GstSurface *surface = gst_surface_new (&(GstSurfaceParams){
+        .device = device,
+        .layout = gst_surface_get_layout (source),
+        .device_planes = &(GstSurfaceAddress){ borrowed, 0, sizeof borrowed },
+        .release = releases ? note_release : NULL,
+        .release_data = released });
+    const GstSurfacePlane to = gst_surface_get_plane (surface, 0);
+
+    borrowed[0] = 0;
+    fail_unless (gst_surface_plane_copy (&to, &from, NULL));
+    gst_surface_unref (surface);
+    if (releases) {
+      g_async_queue_pop (released);
+      fail_unless_equals_int (borrowed_on_release, 7);
+    } else {
+      fail_unless_equals_int (GST_OBJECT_REFCOUNT_VALUE (device), n_refs);
+      fail_unless_equals_int (borrowed[0], 0);
+    }
+    fail_unless (gst_surface_device_wait_idle (device, NULL));
+    fail_unless_equals_int (borrowed[0], 7);
+  }
+}
+GST_END_TEST;
+
 static const TestEntry tests[] = {
   TEST_NEEDS (memory_that_others_have_seen_is_not_reusable, "on:cpu"),
   TEST_NEEDS (a_stuck_driver_makes_no_memory_pile_up, "on:cpu"),
+  TEST_NEEDS (borrowed_memory_waits_for_work_only_to_be_released, "on:cpu"),
 };
 
 TEST_MAIN (tests)
