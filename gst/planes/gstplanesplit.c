@@ -74,7 +74,7 @@ struct _GstPlaneSplit
   guint group_id; /* for a stream that comes without one */
 
   /* Under the object lock. */
-  GstPlaneSplitPad *pads[GST_PLANE_N_KINDS];
+  GstPlaneSplitPad **pads; /* by kind; reference counted, and never changed */
   guint32 seek_seqnum;
 };
 
@@ -86,7 +86,7 @@ GST_ELEMENT_REGISTER_DEFINE (
 /* The pads at one moment, and what one frame puts on them. */
 typedef struct
 {
-  GstPlaneSplitPad *pads[GST_PLANE_N_KINDS];
+  GstPlaneSplitPad **pads;
   GstBuffer *buffers[GST_PLANE_N_KINDS];
   gboolean is_linked[GST_PLANE_N_KINDS];
 } Branches;
@@ -95,15 +95,39 @@ typedef struct
   for (GstPlaneKind (kind) = 0; (kind) < GST_PLANE_N_KINDS; (kind)++) \
     if ((branches)->pads[kind])
 
+#define PADS_SIZE (GST_PLANE_N_KINDS * sizeof (GstPlaneSplitPad *))
+
+static void
+clear_pads (gpointer pads)
+{
+  for (GstPlaneKind kind = 0; kind < GST_PLANE_N_KINDS; kind++)
+    gst_clear_object ((GstPlaneSplitPad **) pads + kind);
+}
+
+static void
+set_pad (GstPlaneSplit *self, GstPlaneKind kind, GstPlaneSplitPad *pad)
+{
+  GstPlaneSplitPad **old;
+
+  GST_OBJECT_LOCK (self);
+  old = self->pads;
+  self->pads = g_atomic_rc_box_dup (PADS_SIZE, old);
+  self->pads[kind] = pad;
+  FOR_EACH_BRANCH (self, each) {
+    gst_object_ref (self->pads[each]);
+  }
+  GST_OBJECT_UNLOCK (self);
+
+  g_atomic_rc_box_release_full (old, clear_pads);
+}
+
 static Branches
 get_branches (GstPlaneSplit *self)
 {
-  Branches branches = { { NULL }, { NULL } };
+  Branches branches = { NULL };
 
   GST_OBJECT_LOCK (self);
-  FOR_EACH_BRANCH (self, kind) {
-    branches.pads[kind] = gst_object_ref (self->pads[kind]);
-  }
+  branches.pads = g_atomic_rc_box_acquire (self->pads);
   GST_OBJECT_UNLOCK (self);
 
   return branches;
@@ -114,8 +138,8 @@ branches_clear (Branches *branches)
 {
   FOR_EACH_BRANCH (branches, kind) {
     gst_clear_buffer (&branches->buffers[kind]);
-    gst_clear_object (&branches->pads[kind]);
   }
+  g_atomic_rc_box_release_full (branches->pads, clear_pads);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Branches, branches_clear)
@@ -293,6 +317,18 @@ split (
   return ok;
 }
 
+static gboolean
+is_released (GstPlaneSplit *self, GstPlaneSplitPad *pad)
+{
+  gboolean released;
+
+  GST_OBJECT_LOCK (self);
+  released = self->pads[pad->kind] != pad;
+  GST_OBJECT_UNLOCK (self);
+
+  return released;
+}
+
 /* Frames go on while any branch takes them, so that one can be flushed alone.
  */
 static GstFlowReturn
@@ -304,18 +340,14 @@ push_planes (GstPlaneSplit *self, Branches *branches)
   FOR_EACH_BRANCH (branches, kind) {
     GstPad *pad = GST_PAD (branches->pads[kind]);
     GstFlowReturn ret = GST_FLOW_NOT_LINKED;
-    gboolean is_released;
 
     if (branches->buffers[kind])
       ret = gst_pad_push (pad, g_steal_pointer (&branches->buffers[kind]));
     else if (branches->is_linked[kind])
       ret = GST_FLOW_FLUSHING;
 
-    /* A pad that was released meanwhile has no say. */
-    GST_OBJECT_LOCK (self);
-    is_released = self->pads[kind] != branches->pads[kind];
-    GST_OBJECT_UNLOCK (self);
-    if (is_released)
+    /* A pad that was released meanwhile cannot stop the others. */
+    if (ret != GST_FLOW_OK && is_released (self, branches->pads[kind]))
       continue;
 
     if (ret == GST_FLOW_NOT_NEGOTIATED)
@@ -343,7 +375,7 @@ gst_plane_split_chain (GstPad *sinkpad, GstObject *parent, GstBuffer *inbuf)
   g_autoptr (GError) error = NULL;
   gboolean ok;
 
-  if (!gst_pad_has_current_caps (sinkpad)) {
+  if (!self->input.info.finfo) {
     gst_buffer_unref (inbuf);
     return GST_FLOW_NOT_NEGOTIATED;
   }
@@ -492,22 +524,14 @@ gst_plane_split_request_new_pad (GstElement *element, GstPadTemplate *templ,
   if (!gst_element_add_pad (element, pad))
     return NULL;
 
-  GST_OBJECT_LOCK (self);
-  self->pads[kind] = GST_PLANE_SPLIT_PAD (pad);
-  GST_OBJECT_UNLOCK (self);
-
+  set_pad (self, kind, GST_PLANE_SPLIT_PAD (pad));
   return pad;
 }
 
 static void
 gst_plane_split_release_pad (GstElement *element, GstPad *pad)
 {
-  GstPlaneSplit *self = GST_PLANE_SPLIT (element);
-
-  GST_OBJECT_LOCK (self);
-  self->pads[GST_PLANE_SPLIT_PAD (pad)->kind] = NULL;
-  GST_OBJECT_UNLOCK (self);
-
+  set_pad (GST_PLANE_SPLIT (element), GST_PLANE_SPLIT_PAD (pad)->kind, NULL);
   gst_surface_output_set_flushing (&GST_PLANE_SPLIT_PAD (pad)->output, TRUE);
   gst_pad_set_active (pad, FALSE);
   gst_element_remove_pad (element, pad);
@@ -529,6 +553,7 @@ gst_plane_split_change_state (GstElement *element, GstStateChange transition)
     g_auto (Branches) branches = get_branches (self);
 
     gst_surface_input_clear (&self->input);
+    self->input.info.finfo = NULL;
     FOR_EACH_BRANCH (&branches, kind) {
       gst_surface_output_clear (&branches.pads[kind]->output);
     }
@@ -537,6 +562,13 @@ gst_plane_split_change_state (GstElement *element, GstStateChange transition)
     GST_OBJECT_UNLOCK (self);
   }
   return ret;
+}
+
+static void
+gst_plane_split_finalize (GObject *object)
+{
+  g_atomic_rc_box_release_full (GST_PLANE_SPLIT (object)->pads, clear_pads);
+  G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
 GST_SURFACE_BINDING_DEFINE_PROPERTIES (GstPlaneSplit, gst_plane_split)
@@ -550,6 +582,7 @@ gst_plane_split_class_init (GstPlaneSplitClass *klass)
   GST_DEBUG_CATEGORY_INIT (
       gst_plane_split_debug, "planesplit", 0, "Plane splitter");
 
+  object_class->finalize = gst_plane_split_finalize;
   object_class->set_property = gst_plane_split_set_property;
   object_class->get_property = gst_plane_split_get_property;
   gst_surface_binding_install_properties (object_class, TRUE);
@@ -572,6 +605,7 @@ gst_plane_split_init (GstPlaneSplit *self)
   gst_surface_binding_init (&self->binding, GST_ELEMENT (self));
   self->binding.cheap = TRUE;
   self->number = gst_plane_mark_next_number ();
+  self->pads = g_atomic_rc_box_alloc0 (PADS_SIZE);
 
   self->sinkpad = gst_pad_new_from_template (
       gst_element_get_pad_template (GST_ELEMENT (self), "sink"), "sink");
