@@ -114,7 +114,9 @@ gst_surface_buffer_move_metadata (GstBuffer *dst, const GstVideoInfo *dst_info,
     const GstMetaInfo *info = meta->info;
     const GType api = info->api;
 
-    if (!info->transform_func || !describes_picture (api) ||
+    /* Nearly every frame has a video meta, and looking up tags takes a lock. */
+    if (api == GST_VIDEO_META_API_TYPE || !info->transform_func ||
+        !describes_picture (api) ||
         (api == GST_VIDEO_CROP_META_API_TYPE &&
             gst_surface_layout_applies_crop (src_info, src)))
       continue;

@@ -167,11 +167,12 @@ gst_surface_get_release_data (GstSurface *self, GDestroyNotify release)
 gboolean
 gst_surface_is_on_device (GstSurface *self, guint plane)
 {
-  LOCK_FOR_SCOPE (self);
+  if (gst_surface_device_is_host (self->device))
+    return FALSE;
 
-  return !gst_surface_device_is_host (self->device) &&
-      (self->planes[plane].on_device || self->planes[plane].is_constant ||
-          self->planes[plane].written_in_place);
+  LOCK_FOR_SCOPE (self);
+  return self->planes[plane].on_device || self->planes[plane].is_constant ||
+      self->planes[plane].written_in_place;
 }
 
 gboolean

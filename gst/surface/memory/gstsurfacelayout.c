@@ -300,7 +300,6 @@ gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
           GST_VIDEO_INFO_COMP_DEPTH (info, 0) == 16 ?
       ", or put gray16import first if the pixels are packed" :
       "";
-  GstVideoInfo progressive = *info;
   GstSurfaceLayout tight;
 
   if (!gst_surface_layout_check (info, error))
@@ -327,6 +326,8 @@ gst_surface_layout_init_from_buffer (GstSurfaceLayout *layout,
 
   gst_surface_layout_init_with_rules (&tight, info, NULL);
   if (size != tight.size && tight.field_chroma) {
+    GstVideoInfo progressive = *info;
+
     progressive.interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
     gst_surface_layout_init_with_rules (&tight, &progressive, NULL);
   }
