@@ -18,6 +18,9 @@
  * done in 28 us, and with two transfers in 47. */
 #define MAX_IN_PLACE_BYTES (1 << 20)
 
+/* Of a multiprocessor's most shared memory: 64 KB on an H100. */
+#define SHARED_PERCENT 28
+
 struct _GstSurfaceCudaDevice
 {
   GstSurfaceDevice parent;
@@ -395,6 +398,20 @@ takes_turns (CUfunction kernel)
   return version >= 90;
 }
 
+/* Kernels that overlap share one split between shared memory and the L1 cache.
+ * Left to the driver, an op's few groups would take so much that the next
+ * kernel could not cache a table of 128 KB. */
+static void
+spare_cache (CUfunction kernel)
+{
+  gint shared = 0;
+
+  cu.FuncGetAttribute (&shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel);
+  if (shared > 0)
+    cu.FuncSetAttribute (kernel,
+        CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, SHARED_PERCENT);
+}
+
 static gpointer
 cuda_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
 {
@@ -424,6 +441,10 @@ cuda_load (GstSurfaceDevice *device, const SurfaceOp *op, GError **error)
   if (result == CUDA_SUCCESS && !native) {
     function->takes_turns = takes_turns (function->kernel);
     result = cu.ModuleGetFunction (&function->batch, module, batch_name);
+  }
+  if (result == CUDA_SUCCESS && function->takes_turns) {
+    spare_cache (function->kernel);
+    spare_cache (function->batch);
   }
   if (result == CUDA_ERROR_NOT_FOUND)
     g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,

@@ -55,6 +55,7 @@ G_BEGIN_DECLS
   F (ModuleUnload, 2000) \
   F (ModuleGetFunction, 2000) \
   F (FuncGetAttribute, 2020) \
+  F (FuncSetAttribute, 9000) \
   F (LaunchKernel, 4000)
 /* clang-format on */
 
