@@ -68,25 +68,39 @@ texture_fetch (cudaTextureObject_t texture, float x, int y)
 }
 
 SURFACE_INLINE uint32_t
-texture_blend_down (float top, float bottom, TextureTap row)
+texture_round (float4 texel)
 {
-  return __float2uint_rn (top + (bottom - top) * row.weight);
+  return __float2uint_rn (texel.x) | __float2uint_rn (texel.y) << 8 |
+      __float2uint_rn (texel.z) << 16 | __float2uint_rn (texel.w) << 24;
 }
 
 /* The texture unit's weights have 8 bits. That is enough for 8-bit samples
- * along one axis; along both it was 2 counts off on an H200. */
-SURFACE_INLINE uint32_t
-texture_filter (cudaTextureObject_t texture, TextureTap column, TextureTap row)
+ * along one axis; along both it was 2 counts off on an H200. No branch comes
+ * between a run's fetches, so that they are under way together. */
+SURFACE_INLINE void
+texture_filter (uint32_t *texels, cudaTextureObject_t texture,
+    const TextureTap *columns, TextureTap row)
 {
-  float x = column.first + rintf (column.weight * 256) / 256;
-  float4 top = texture_fetch (texture, x, row.first);
-  float4 bottom = row.weight == 0 ? top :
-                                    texture_fetch (texture, x, row.second);
+  float x[SURFACE_RUN];
 
-  return texture_blend_down (top.x, bottom.x, row) |
-      texture_blend_down (top.y, bottom.y, row) << 8 |
-      texture_blend_down (top.z, bottom.z, row) << 16 |
-      texture_blend_down (top.w, bottom.w, row) << 24;
+  SURFACE_EACH (i)
+    x[i] = columns[i].first + rintf (columns[i].weight * 256) / 256;
+
+  if (row.weight == 0) {
+    SURFACE_EACH (i)
+      texels[i] = texture_round (texture_fetch (texture, x[i], row.first));
+    return;
+  }
+  SURFACE_EACH (i) {
+    const float4 top = texture_fetch (texture, x[i], row.first),
+                 bottom = texture_fetch (texture, x[i], row.second);
+
+    texels[i] = texture_round (
+        make_float4 (top.x + (bottom.x - top.x) * row.weight,
+            top.y + (bottom.y - top.y) * row.weight,
+            top.z + (bottom.z - top.z) * row.weight,
+            top.w + (bottom.w - top.w) * row.weight));
+  }
 }
 #endif
 
@@ -115,10 +129,6 @@ texture_sample (const SurfaceItem *at, const TextureResampleParams *params,
 {
   uint32_t texel = 0;
 
-#ifdef __CUDACC__
-  if (params->texture && (size == 1 || (column.weight == 0 && row.weight == 0)))
-    return texture_filter (params->texture, column, row);
-#endif
   SURFACE_FOR (i, texel_bytes / size) {
     texel |= texture_blend (
                  texture_read (at, params, size, i, column.first, row.first),
@@ -131,18 +141,34 @@ texture_sample (const SurfaceItem *at, const TextureResampleParams *params,
   return texel;
 }
 
-#define TEXTURE_RESAMPLE_ROW(type, size)                     \
-  do {                                                       \
-    type texels[SURFACE_RUN];                                \
-    SURFACE_EACH (i) {                                       \
-      texels[i] = texture_sample (                           \
-          at, params, sizeof (type), size, columns[i], row); \
-    }                                                        \
-    SURFACE_STORE (at, 0, y, texels);                        \
+SURFACE_INLINE void
+texture_sample_run (uint32_t *texels, const SurfaceItem *at,
+    const TextureResampleParams *params, bool filters, int texel_bytes,
+    int size, const TextureTap *columns, TextureTap row)
+{
+#ifdef __CUDACC__
+  if (filters)
+    return texture_filter (texels, params->texture, columns, row);
+#endif
+  SURFACE_EACH (i)
+    texels[i] = texture_sample (at, params, texel_bytes, size, columns[i], row);
+}
+
+#define TEXTURE_RESAMPLE_ROW(type, size)                                \
+  do {                                                                  \
+    uint32_t words[SURFACE_RUN];                                        \
+    type texels[SURFACE_RUN];                                           \
+    texture_sample_run (                                                \
+        words, at, params, filters, sizeof (type), size, columns, row); \
+    SURFACE_EACH (i) {                                                  \
+      texels[i] = words[i];                                             \
+    }                                                                   \
+    SURFACE_STORE (at, 0, y, texels);                                   \
   } while (0)
 
 SURFACE_INLINE void
-texture_resample (const SurfaceItem *at, const TextureResampleParams *params)
+texture_resample_rows (
+    const SurfaceItem *at, const TextureResampleParams *params, bool filters)
 {
   const int end = SURFACE_MIN (at->y + TEXTURE_RESAMPLE_ROWS, at->height);
   TextureTap columns[SURFACE_RUN];
@@ -166,5 +192,20 @@ texture_resample (const SurfaceItem *at, const TextureResampleParams *params)
   }
 }
 
+SURFACE_INLINE void
+texture_resample (const SurfaceItem *at, const TextureResampleParams *params)
+{
+#ifdef __CUDACC__
+  /* Each kind of input gets code of its own, with no test at each texel. */
+  if (params->texture && params->texel_bytes == 2 && params->is_gray16 &&
+      (params->in_width != at->width || params->in_height != at->height))
+    return texture_resample_rows (at, params, false);
+  if (params->texture)
+    return texture_resample_rows (at, params, true);
+#endif
+  texture_resample_rows (at, params, false);
+}
+
+SURFACE_RESIDENT_GROUPS (texture_resample, 4);
 SURFACE_MAP_OP (texture_resample, TextureResampleParams, TEXTURE_RESAMPLE_ROWS,
     SURFACE_IMAGE (WRITE, 4), SURFACE_IMAGE (READ, 4));
