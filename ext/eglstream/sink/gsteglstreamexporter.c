@@ -263,6 +263,8 @@ gst_egl_stream_exporter_lend (GstEglStreamExporter *self, GstBuffer *buffer,
                                                  copy (self, &frame, i, error);
     if (!loan->buffers[i])
       return NULL;
+    if (i == GST_EGL_STREAM_TRANSPORT_EGLSTREAM)
+      gst_surface_expect_reader (gst_egl_stream_loan_get_surface (loan, i));
     /* It comes back with whatever the consumer has written. */
     if (PARAMS (self)->writable)
       GST_BUFFER_FLAG_UNSET (loan->buffers[i], GST_BUFFER_FLAG_GAP);

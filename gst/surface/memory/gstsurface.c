@@ -581,6 +581,19 @@ gst_surface_publish (GstSurface *self, GError **error)
   return TRUE;
 }
 
+void
+gst_surface_expect_reader (GstSurface *self)
+{
+  GstSurfaceWaits waits = { 0 };
+
+  g_mutex_lock (&self->lock);
+  gst_surface_hazards_find (&self->device_work, FALSE, &waits);
+  g_mutex_unlock (&self->lock);
+
+  for (guint i = 0; i < waits.length; i++)
+    gst_surface_fence_poll (&waits.fences[i]);
+}
+
 gboolean
 gst_surface_prefetch (GstSurface *self, guint plane, GError **error)
 {

@@ -107,6 +107,10 @@ void gst_surface_set_constant (
  * surface's previous frame was read by the host. */
 gboolean gst_surface_publish (GstSurface *surface, GError **error);
 
+/* Another thread is going to wait for the last write. An event for that is
+ * recorded now; a later one would stand for the next frames' work too. */
+void gst_surface_expect_reader (GstSurface *surface);
+
 /* Starts uploading @plane, unless the device has it or works on the host. */
 gboolean gst_surface_prefetch (
     GstSurface *surface, guint plane, GError **error);
