@@ -126,7 +126,9 @@ resample (GstSurfaceGLTransfer *self, GstSurfaceDevice *device,
   return gst_surface_launch (device,
       &(GstSurfaceLaunch){ &surface_op_texture_resample,
           { out, copy ? &copy->planes[index] : NULL }, &params,
-          out->row_bytes / texture->texel_bytes, out->rows, .is_direct = TRUE },
+          object ? TEXTURE_OBJECT_WIDTH (out->row_bytes) :
+                   out->row_bytes / texture->texel_bytes,
+          out->rows, .is_direct = TRUE },
       error);
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Resizes a plane, bilinearly. The launch has the output's size. */
+/* Resizes a plane, bilinearly. The launch has the output's size, but for a
+ * texture object its width is TEXTURE_OBJECT_WIDTH(). */
 
 #pragma once
 
@@ -8,6 +9,9 @@
 
 /* Rows that share one search for the columns. */
 #define TEXTURE_RESAMPLE_ROWS 4
+
+/* A run for each word of a row that has so many bytes. */
+#define TEXTURE_OBJECT_WIDTH(bytes) ((bytes) * (SURFACE_GPU_RUN / 4))
 
 typedef struct
 {
@@ -56,54 +60,6 @@ texture_blend (float top_left, float top_right, float bottom_left,
   return (int) rounded;
 }
 
-#ifdef __CUDACC__
-/* The components at (@x, @y), where whole numbers are texel centres. */
-SURFACE_INLINE float4
-texture_fetch (cudaTextureObject_t texture, float x, int y)
-{
-  float4 texel = tex2D<float4> (texture, x + 0.5f, y + 0.5f);
-
-  return make_float4 (
-      texel.x * 255, texel.y * 255, texel.z * 255, texel.w * 255);
-}
-
-SURFACE_INLINE uint32_t
-texture_round (float4 texel)
-{
-  return __float2uint_rn (texel.x) | __float2uint_rn (texel.y) << 8 |
-      __float2uint_rn (texel.z) << 16 | __float2uint_rn (texel.w) << 24;
-}
-
-/* The texture unit's weights have 8 bits. That is enough for 8-bit samples
- * along one axis; along both it was 2 counts off on an H200. No branch comes
- * between a run's fetches, so that they are under way together. */
-SURFACE_INLINE void
-texture_filter (uint32_t *texels, cudaTextureObject_t texture,
-    const TextureTap *columns, TextureTap row)
-{
-  float x[SURFACE_RUN];
-
-  SURFACE_EACH (i)
-    x[i] = columns[i].first + rintf (columns[i].weight * 256) / 256;
-
-  if (row.weight == 0) {
-    SURFACE_EACH (i)
-      texels[i] = texture_round (texture_fetch (texture, x[i], row.first));
-    return;
-  }
-  SURFACE_EACH (i) {
-    const float4 top = texture_fetch (texture, x[i], row.first),
-                 bottom = texture_fetch (texture, x[i], row.second);
-
-    texels[i] = texture_round (
-        make_float4 (top.x + (bottom.x - top.x) * row.weight,
-            top.y + (bottom.y - top.y) * row.weight,
-            top.z + (bottom.z - top.z) * row.weight,
-            top.w + (bottom.w - top.w) * row.weight));
-  }
-}
-#endif
-
 /* The sample of @size bytes at @byte of a texel. */
 SURFACE_INLINE float
 texture_read (const SurfaceItem *at, const TextureResampleParams *params,
@@ -112,13 +68,6 @@ texture_read (const SurfaceItem *at, const TextureResampleParams *params,
   SURFACE_GLOBAL const uint8_t *p = surface_plane_row (&at->planes[1], y) +
       x * params->in_step + byte;
 
-#ifdef __CUDACC__
-  if (params->texture) {
-    float4 bytes = texture_fetch (params->texture, x, y);
-
-    return rintf (bytes.x) + 256 * rintf (bytes.y);
-  }
-#endif
   return size == 2 ? p[0] | p[1] << 8 : p[0];
 }
 
@@ -141,34 +90,22 @@ texture_sample (const SurfaceItem *at, const TextureResampleParams *params,
   return texel;
 }
 
-SURFACE_INLINE void
-texture_sample_run (uint32_t *texels, const SurfaceItem *at,
-    const TextureResampleParams *params, bool filters, int texel_bytes,
-    int size, const TextureTap *columns, TextureTap row)
-{
 #ifdef __CUDACC__
-  if (filters)
-    return texture_filter (texels, params->texture, columns, row);
-#endif
-  SURFACE_EACH (i)
-    texels[i] = texture_sample (at, params, texel_bytes, size, columns[i], row);
-}
+#include "kernels/ops/cuda/texture-resample.h"
+#else
 
-#define TEXTURE_RESAMPLE_ROW(type, size)                                \
-  do {                                                                  \
-    uint32_t words[SURFACE_RUN];                                        \
-    type texels[SURFACE_RUN];                                           \
-    texture_sample_run (                                                \
-        words, at, params, filters, sizeof (type), size, columns, row); \
-    SURFACE_EACH (i) {                                                  \
-      texels[i] = words[i];                                             \
-    }                                                                   \
-    SURFACE_STORE (at, 0, y, texels);                                   \
+#define TEXTURE_RESAMPLE_ROW(type, size)                     \
+  do {                                                       \
+    type texels[SURFACE_RUN];                                \
+    SURFACE_EACH (i) {                                       \
+      texels[i] = texture_sample (                           \
+          at, params, sizeof (type), size, columns[i], row); \
+    }                                                        \
+    SURFACE_STORE (at, 0, y, texels);                        \
   } while (0)
 
 SURFACE_INLINE void
-texture_resample_rows (
-    const SurfaceItem *at, const TextureResampleParams *params, bool filters)
+texture_resample (const SurfaceItem *at, const TextureResampleParams *params)
 {
   const int end = SURFACE_MIN (at->y + TEXTURE_RESAMPLE_ROWS, at->height);
   TextureTap columns[SURFACE_RUN];
@@ -192,20 +129,7 @@ texture_resample_rows (
   }
 }
 
-SURFACE_INLINE void
-texture_resample (const SurfaceItem *at, const TextureResampleParams *params)
-{
-#ifdef __CUDACC__
-  /* Each kind of input gets code of its own, with no test at each texel. */
-  if (params->texture && params->texel_bytes == 2 && params->is_gray16 &&
-      (params->in_width != at->width || params->in_height != at->height))
-    return texture_resample_rows (at, params, false);
-  if (params->texture)
-    return texture_resample_rows (at, params, true);
 #endif
-  texture_resample_rows (at, params, false);
-}
 
-SURFACE_RESIDENT_GROUPS (texture_resample, 4);
 SURFACE_MAP_OP (texture_resample, TextureResampleParams, TEXTURE_RESAMPLE_ROWS,
     SURFACE_IMAGE (WRITE, 4), SURFACE_IMAGE (READ, 4));
