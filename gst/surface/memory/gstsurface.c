@@ -413,6 +413,14 @@ prepare_host (GstSurface *self, guint planes, GstSurfaceAccess access,
   return TRUE;
 }
 
+static void
+find_device_writes (GstSurface *self, GstSurfaceWaits *waits)
+{
+  g_mutex_lock (&self->lock);
+  gst_surface_hazards_find (&self->device_work, FALSE, waits);
+  g_mutex_unlock (&self->lock);
+}
+
 /* A download must not hold up the common lane while it waits for an
  * application's stream. */
 static gboolean
@@ -420,10 +428,7 @@ wait_for_producer (GstSurface *self, GError **error)
 {
   GstSurfaceWaits waits = { 0 };
 
-  g_mutex_lock (&self->lock);
-  gst_surface_hazards_find (&self->device_work, FALSE, &waits);
-  g_mutex_unlock (&self->lock);
-
+  find_device_writes (self, &waits);
   return !gst_surface_waits_are_open_ended (&waits) ||
       gst_surface_waits_apply (&waits, NULL, error);
 }
@@ -586,10 +591,7 @@ gst_surface_expect_reader (GstSurface *self)
 {
   GstSurfaceWaits waits = { 0 };
 
-  g_mutex_lock (&self->lock);
-  gst_surface_hazards_find (&self->device_work, FALSE, &waits);
-  g_mutex_unlock (&self->lock);
-
+  find_device_writes (self, &waits);
   for (guint i = 0; i < waits.length; i++)
     gst_surface_fence_poll (&waits.fences[i]);
 }
